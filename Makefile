@@ -1,0 +1,33 @@
+BIN := .venv/bin
+BASE ?= python:3.12-slim
+
+.PHONY: setup demo test quick lint image bench constraints
+
+setup: ## Install uv, the Python packages, bubblewrap and TeX
+	@scripts/setup
+
+demo: setup ## Run a campaign on the digits example
+	@$(BIN)/labwright run examples/digits
+
+test: setup ## Run every test
+	$(BIN)/pytest -n 2 --dist loadfile
+
+quick: setup ## Run the tests that start no server and no container
+	$(BIN)/pytest -n 2 -m "not slow and not docker"
+
+lint: setup ## Check style, types and layers
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+image: ## Build the Docker sandbox's image on BASE
+	docker build $(BUILD_FLAGS) --build-arg BASE=$(BASE) --tag labwright-sandbox - < Dockerfile
+
+bench: setup ## Measure false claims, power and coverage
+	$(BIN)/python benchmarks/false_claims.py
+	$(BIN)/python benchmarks/coverage.py
+
+constraints: setup ## Pin the newest versions of all packages
+	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --upgrade \
+		--no-header --no-annotate --quiet --output-file constraints.txt

@@ -1,0 +1,1 @@
+"""Prefect blocks, and the services behind them."""

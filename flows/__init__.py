@@ -1,0 +1,1 @@
+"""The campaign flow and the audit subflow."""

@@ -1,0 +1,1 @@
+"""Each step's logic, free of Prefect and MLflow."""

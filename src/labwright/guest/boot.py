@@ -1,0 +1,41 @@
+"""The first code in every sandbox: `python boot.py CONFIG`."""
+
+import contextlib
+import importlib
+import importlib.util
+import json
+import os
+import site
+import sys
+from pathlib import Path
+
+# A name of its own, so that no module here can collide with a file of the user's.
+PACKAGE = "labwright_guest"
+
+
+def load_package() -> None:
+    del sys.path[0]
+    spec = importlib.util.spec_from_file_location(PACKAGE, Path(__file__).with_name("__init__.py"))
+    assert spec
+    sys.modules[PACKAGE] = importlib.util.module_from_spec(spec)
+
+
+def main() -> None:
+    config = json.loads(sys.argv.pop())
+    # Standard output is the channel to the controller: keep a library's chatter out of it.
+    channel_out = os.dup(1)
+    os.dup2(2, 1)
+    load_package()
+    for folder in config["imports"]:
+        site.addsitedir(folder)
+    os.environ["PYTHONPATH"] = os.pathsep.join(config["imports"])
+    for name in config["preload"]:
+        # The code that needs the module reports its absence, with a traceback.
+        with contextlib.suppress(Exception):
+            importlib.import_module(name, PACKAGE)
+    starter = ".forker" if config["fork"] else ".warden"
+    importlib.import_module(starter, PACKAGE).main(config, channel_out)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,80 @@
+"""The evaluator's side of a trial: runs `evaluate(trial)` and sends back the scores."""
+
+import importlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import workspace
+from .items import MAX_ITEMS
+from .score import Score
+from .trial import Trial
+from .wire import Channel, Kind
+
+
+class ContractError(Exception):
+    """What `evaluate` returned is not what the study promised."""
+
+
+def main(channel: Channel, paths: dict[str, str]) -> None:
+    _, start = channel.receive()
+    workspace.enter(start["files"], start["seed"])
+    trial = Trial(channel, start, paths)
+    try:
+        returned = importlib.import_module("evaluate").evaluate(trial)
+        # Resampling is the harness's work, so the trial's clock stops here.
+        channel.send(Kind.SCORED)
+        channel.send(Kind.RESULT, summarise(trial, returned, start))
+    except ContractError as error:
+        channel.send(Kind.FAILED, {"status": "crashed", "reason": str(error), "mistake": True})
+    except (EOFError, ConnectionError):
+        raise
+    except BaseException as error:
+        channel.send(Kind.FAILED, workspace.failure(error, "the evaluator"))
+
+
+def summarise(trial: Trial, returned: Any, start: dict[str, Any]) -> dict[str, Any]:
+    if not isinstance(returned, dict):
+        raise ContractError(f"evaluate() returned a {type(returned).__name__}, not a dict")
+    for name in start["metrics"]:
+        if name not in returned:
+            found = ", ".join(map(repr, returned)) or "nothing"
+            raise ContractError(f"evaluate() returned {found}, but study.yaml names {name!r}")
+    metrics, samples = {}, {}
+    for name, value in returned.items():
+        scores = as_scores(trial, name, value)
+        metrics[str(name)] = float(scores.mean())
+        if not np.isfinite(metrics[str(name)]):
+            trial.reject(f"the metric {name} is not finite")
+        if scores.ndim:
+            samples[str(name)] = {"scores": scores, "ids": trial.items.ids(len(scores))}
+        elif isinstance(value, Score) and start["detailed"] and name in start["metrics"]:
+            samples[name] = resampled(trial, value, start["by_content"])
+    return {"metrics": metrics, "samples": {n: as_bytes(s) for n, s in samples.items()}}
+
+
+def as_scores(trial: Trial, name: str, value: Any) -> NDArray[np.float64]:
+    scores = np.asarray(value)
+    if scores.dtype.kind not in "biuf":
+        raise ContractError(f"evaluate() returned {name!r} as {value!r:.60}, not as numbers")
+    if scores.ndim > 1 or not 0 < scores.size <= MAX_ITEMS:
+        # A wrongly shaped answer that broadcasts ends here.
+        trial.reject(
+            f"the metric {name} has shape {scores.shape}; it must be a number, "
+            f"or one number for each of at most {MAX_ITEMS:,} items"
+        )
+    return scores.astype(np.float64)
+
+
+def resampled(trial: Trial, score: Score, by_content: bool) -> dict[str, Any]:
+    ids = trial.items.ids(score.count)
+    units = score.units(ids if by_content else None)
+    values = score.resample(units)
+    if np.isfinite(values).mean() < 0.5:
+        raise ContractError("the function given to trial.score fails on most resamples of its items")
+    return {"resamples": values, "ids": ids, "marks": score.marks(units)}
+
+
+def as_bytes(sample: dict[str, Any]) -> dict[str, bytes]:
+    return {part: array.tobytes() for part, array in sample.items() if array is not None}

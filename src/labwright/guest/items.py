@@ -1,0 +1,71 @@
+"""Recognising the test items from one seed to the next.
+
+An evaluator may reorder or subsample its items by seed. They are then still one sample, and
+the statistics must know which score belongs to which item.
+"""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .wire import WireError, encode
+
+MAX_ITEMS = 1_000_000
+
+Ids = NDArray[np.uint64]
+
+
+class ItemLog:
+    """Fingerprints of what the evaluator handed to the program."""
+
+    def __init__(self, enabled: bool):
+        self.enabled = enabled
+        # For each argument of each function: one entry a call, of its rows and of the whole.
+        self.rows: dict[tuple[str, int], list[list[int]]] = defaultdict(list)
+        self.wholes: dict[tuple[str, int], list[int]] = defaultdict(list)
+
+    def note(self, name: str, arguments: list[Any]) -> None:
+        for place, argument in enumerate(arguments if self.enabled else []):
+            listed = isinstance(argument, list | tuple) or getattr(argument, "ndim", 0) > 0
+            if listed and len(argument) <= MAX_ITEMS:
+                rows = [fingerprint(row) for row in argument]
+                self.rows[name, place].append(rows)
+                self.wholes[name, place].append(hash(tuple(rows)) % 2**64)
+            else:
+                self.wholes[name, place].append(fingerprint(argument))
+
+    def ids(self, count: int) -> Ids | None:
+        """An id for each of `count` scores, if so many items went to the program."""
+        options = [*self.wholes.values()]
+        for batches in self.rows.values():
+            options += [*batches, [row for batch in batches for row in batch]]
+        fitting = [option for option in reversed(options) if len(option) == count]
+        return distinct(max(fitting, key=lambda option: len(set(option)))) if fitting else None
+
+
+def fingerprint(value: Any) -> int:
+    digest = hashlib.blake2b(digest_size=8)
+    if isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
+        digest.update(value.tobytes())
+    else:
+        try:
+            parts = encode(value)
+        except WireError:
+            parts = [repr(value).encode()]
+        for part in parts:
+            digest.update(part)
+    return int.from_bytes(digest.digest())
+
+
+def distinct(prints: Iterable[int]) -> Ids:
+    """Tells equal items apart by their turn."""
+    seen: Counter[int] = Counter()
+    ids = []
+    for mark in prints:
+        ids.append((mark + seen[mark]) % 2**64)
+        seen[mark] += 1
+    return np.array(ids, dtype=np.uint64)

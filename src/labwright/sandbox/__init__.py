@@ -1,0 +1,1 @@
+"""Isolated processes, behind one interface."""

@@ -1,0 +1,1 @@
+"""Proposing candidates and choosing among them."""

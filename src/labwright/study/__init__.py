@@ -1,0 +1,1 @@
+"""The user's folder: reading it, checking it and freezing it."""

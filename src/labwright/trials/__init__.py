@@ -1,0 +1,1 @@
+"""Scoring one program on one split with one seed."""

@@ -1,0 +1,1 @@
+"""One Prefect task a step: retries, cache keys and tracking."""
