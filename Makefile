@@ -19,7 +19,7 @@ lint: setup ## Check style, types and layers
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 image: ## Build the Docker sandbox's image on BASE
 	docker build $(BUILD_FLAGS) --build-arg BASE=$(BASE) --tag labwright-sandbox - < Dockerfile

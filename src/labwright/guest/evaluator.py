@@ -72,7 +72,9 @@ def resampled(trial: Trial, score: Score, by_content: bool) -> dict[str, Any]:
     units = score.units(ids if by_content else None)
     values = score.resample(units)
     if np.isfinite(values).mean() < 0.5:
-        raise ContractError("the function given to trial.score fails on most resamples of its items")
+        raise ContractError(
+            "the function given to trial.score fails on most resamples of its items"
+        )
     return {"resamples": values, "ids": ids, "marks": score.marks(units)}
 
 

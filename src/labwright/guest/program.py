@@ -14,7 +14,6 @@ from typing import Any
 from . import workspace
 from .wire import Channel, Kind, WireError
 
-
 probing = False
 
 

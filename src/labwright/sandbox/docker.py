@@ -75,7 +75,7 @@ class Docker:
         return Python(version, f"{machine}-{system}")
 
     def _reap(self) -> None:
-        """Removes containers that a killed controller made and never started. The rest end alone."""
+        """Removes what a killed controller made and never started. The rest end by themselves."""
         api = self._client.api
         for container in api.containers(all=True, filters={"label": LABEL, "status": "created"}):
             if container["Created"] < time.time() - ABANDONED_SECONDS:

@@ -41,7 +41,8 @@ class Process:
         self.deadline = time.monotonic() + START_SECONDS
         with contextlib.suppress(EOFError, OSError):
             if self.channel.read(1) == READY:
-                return self.channel.write(READY)
+                self.channel.write(READY)
+                return
         raise MachineError(f"the sandbox did not start: {self.discard()[-1000:]}")
 
     def hang_up(self) -> None:

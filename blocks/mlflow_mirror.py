@@ -1,0 +1,174 @@
+"""Mirrors a ledger in MLflow: a run for the campaign, and a child for each step and candidate."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from statistics import fmean
+
+from filelock import FileLock
+from mlflow import MlflowClient
+from mlflow.entities import Metric, Param, RunTag
+
+from labwright.blocks.tracking import Tracking
+from labwright.home import home
+from labwright.ledger.entries import Candidate, End, Entry, Setup, Step, Trial
+from labwright.ledger.record import Record
+
+CAMPAIGN, ENTRY, CURSOR = "labwright.campaign", "labwright.entry", "labwright.mirrored"
+STATUSES = {"completed": "FINISHED", "failed": "FAILED", "interrupted": "KILLED"}
+# The most metrics that one request may hold.
+BATCH = 1000
+ENTRIES = 100
+
+
+class Mirror:
+    """Its place in the ledger is kept in MLflow, so any later command can catch up."""
+
+    def __init__(self, tracking: Tracking, record: Record, folder: Path):
+        self.record = record
+        self.folder = folder
+        # Two processes must not create the tables or the experiment at once.
+        with FileLock(home("mlflow") / "setup.lock"):
+            self.client = MlflowClient(tracking.resolved_uri())
+            self.experiment = self._find_experiment(tracking)
+        self.runs: dict[str, str] = {}
+        self.mirrored = self.seen = 0
+        self._find_runs()
+        self.candidates: dict[tuple[str, str], Candidate] = {}
+        self.scores: dict[int, list[float]] = {}
+        self.best: dict[str, list[float]] = {"search": [], "control": []}
+        self.pending: dict[str, list[Metric]] = {}
+
+    def sync(self) -> bool:
+        """Mirrors the next entries, and says whether there are more."""
+        for entry in self.record.entries[self.seen : self.seen + ENTRIES]:
+            self._take(entry, new=entry.seq > self.mirrored)
+            self.seen = entry.seq
+        while self.pending:
+            run, metrics = self.pending.popitem()
+            for start in range(0, len(metrics), BATCH):
+                self.client.log_batch(run, metrics[start : start + BATCH])
+        if self.seen > self.mirrored:
+            self.client.set_tag(self.parent, CURSOR, str(self.seen))
+            self.mirrored = self.seen
+        return self.seen < len(self.record.entries)
+
+    @property
+    def parent(self) -> str:
+        start = self.record.start
+        tags = {"labwright.folder": str(self.folder), "mlflow.note.content": start.spec.question}
+        return self._run(start, self.folder.name, tags)
+
+    def _take(self, entry: Entry, new: bool) -> None:
+        if isinstance(entry, Candidate):
+            self.candidates[entry.arm, entry.program] = entry
+        elif isinstance(entry, Trial) and entry.purpose in self.best:
+            self._take_trial(entry, new)
+        elif isinstance(entry, Step) and new:
+            self._take_step(entry)
+        elif isinstance(entry, Setup) and new:
+            self._take_setup(entry)
+        elif isinstance(entry, End) and new:
+            self._take_end(entry)
+
+    def _take_trial(self, trial: Trial, new: bool) -> None:
+        metric = self.record.spec.metric
+        candidate = self.candidates[trial.purpose, trial.program]
+        scores, best = self.scores.setdefault(candidate.seq, []), self.best[trial.purpose]
+        if trial.ok:
+            scores.append(trial.metrics[metric.name])
+            best.append(max([scores[-1], *best[-1:]], key=lambda score: metric.sign * score))
+        if not new:
+            return
+        run = self._candidate_run(candidate, trial)
+        if not trial.ok:
+            self.client.set_tag(run, "reason", f"{trial.status}: {trial.reason}")
+            self.client.set_terminated(run, "FAILED", milliseconds(trial.time))
+            return
+        own = {**trial.metrics, f"mean_{metric.name}": fmean(scores), "seconds": trial.seconds}
+        self._log(run, own, trial, len(scores))
+        self._log(self.parent, {f"best_so_far/{trial.purpose}": best[-1]}, trial, len(best))
+
+    def _candidate_run(self, candidate: Candidate, trial: Trial) -> str:
+        if known := self.runs.get(str(candidate.seq)):
+            return known
+        tags = {"kind": "candidate", "arm": candidate.arm, "program": candidate.program}
+        run = self._child(candidate, f"{candidate.arm} {candidate.number}", tags, trial.seconds)
+        params = [Param(key(name), str(value)) for name, value in candidate.params.items()]
+        self.client.log_batch(run, params=params)
+        return run
+
+    def _take_step(self, step: Step) -> None:
+        tags = {"kind": "step", "step": step.name, "mlflow.note.content": step.summary}
+        run = self._child(step, step.name, tags, step.seconds)
+        self._log(run, {**step.metrics, "seconds": step.seconds, "cost_usd": step.cost_usd}, step)
+        if step.name == "final_evaluation":
+            self._log(self.parent, step.metrics, step, step.seq)
+            verdicts = [RunTag(f"verdict/{a}", v) for a, v in step.output["verdicts"].items()]
+            self.client.log_batch(self.parent, tags=verdicts)
+
+    def _take_setup(self, setup: Setup) -> None:
+        # Tags, since a rerun may change them and MLflow's parameters are write-once.
+        settings = setup.settings
+        shown = {"seed": settings.seed, "agent": settings.agent, "sandbox": setup.sandbox}
+        shown |= {"budget.trials": settings.budget.trials, "kind": "campaign"}
+        self.client.log_batch(self.parent, tags=[RunTag(k, str(v)) for k, v in shown.items()])
+
+    def _take_end(self, end: End) -> None:
+        self.client.set_terminated(self.parent, STATUSES[end.status], milliseconds(end.time))
+        for name in ("result.json", "report.html", "paper/paper.pdf", "winner.patch"):
+            if end.status == "completed" and (self.folder / name).is_file():
+                self.client.log_artifact(self.parent, str(self.folder / name))
+
+    def _log(self, run: str, values: Mapping[str, float], entry: Entry, step: int = 0) -> None:
+        when = milliseconds(entry.time)
+        metrics = (Metric(key(name), value, when, step) for name, value in values.items())
+        self.pending.setdefault(run, []).extend(metrics)
+
+    def _child(self, entry: Entry, name: str, tags: dict[str, str], seconds: float) -> str:
+        began = entry.time - seconds if isinstance(entry, Step) else entry.time
+        run = self._run(entry, name, {**tags, "mlflow.parentRunId": self.parent}, began)
+        self.client.set_terminated(run, end_time=milliseconds(began + seconds))
+        return run
+
+    def _run(self, entry: Entry, name: str, tags: dict[str, str], began: float = 0) -> str:
+        if str(entry.seq) not in self.runs:
+            tags = {**tags, CAMPAIGN: self.record.start.id, ENTRY: str(entry.seq)}
+            start = milliseconds(began or entry.time)
+            run = self.client.create_run(self.experiment, start, tags, name)
+            self.runs[str(entry.seq)] = run.info.run_id
+        return self.runs[str(entry.seq)]
+
+    def _find_experiment(self, tracking: Tracking) -> str:
+        name = tracking.experiment or self.record.spec.title
+        found = self.client.get_experiment_by_name(name)
+        if found and found.lifecycle_stage != "active":  # A deleted one keeps its name.
+            name = f"{name} ({self.record.start.id})"
+            found = self.client.get_experiment_by_name(name)
+        if found:
+            return str(found.experiment_id)
+        # With a database and no server, MLflow would put artifacts in the working folder.
+        served = tracking.resolved_uri().startswith(("http", "databricks"))
+        artifacts = None if served else home("mlflow/artifacts").as_uri()
+        kind = {"mlflow.experimentKind": "custom_model_development"}
+        return self.client.create_experiment(name, artifacts, kind)
+
+    def _find_runs(self) -> None:
+        query, token = f"tags.`{CAMPAIGN}` = '{self.record.start.id}'", None
+        while True:
+            page = self.client.search_runs([self.experiment], query, page_token=token)
+            for run in page:
+                self.runs[run.data.tags[ENTRY]] = run.info.run_id
+                self.mirrored = max(self.mirrored, int(run.data.tags.get(CURSOR, 0)))
+            if not (token := page.token):
+                return
+
+
+def key(name: str) -> str:
+    """A name that MLflow accepts: few signs, and nothing that looks like a relative path."""
+    parts = (re.sub(r"[^\w.\- ]", "_", part).strip(".") or "_" for part in name.split("/"))
+    return "/".join(parts)[:250]
+
+
+def milliseconds(seconds: float) -> int:
+    return int(seconds * 1000)

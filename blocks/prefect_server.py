@@ -1,0 +1,140 @@
+"""A Prefect server for the length of one command, unless the user has their own.
+
+Prefect reads its settings when it is imported, so this module imports none of it at the top.
+"""
+
+import contextlib
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+
+import requests
+from filelock import FileLock
+
+from labwright.errors import MachineError
+from labwright.home import home
+
+START_SECONDS = 120
+STOP_SECONDS = 10
+CLIENT_DEFAULTS = {
+    "DO_NOT_TRACK": "1",
+    # The terminal shows our own progress and messages. Prefect's logs go to its UI.
+    "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
+}
+# Scheduling and clean-up belong to a lasting server. Here they would only contend for SQLite.
+IDLE_SERVICES = (
+    *("SCHEDULER", "LATE_RUNS", "FOREMAN", "PAUSE_EXPIRATIONS", "CANCELLATION_CLEANUP"),
+    *("REPOSSESSOR", "CLEANUP_RECONCILER", "TRIGGERS"),
+)
+
+
+@contextlib.contextmanager
+def prefect_server() -> Iterator[Callable[[], None]]:
+    """Starts the server, and gives a function that waits for it. Other work can go in between."""
+    for name, value in CLIENT_DEFAULTS.items():
+        os.environ.setdefault(name, value)
+    os.environ.setdefault("PREFECT_LOCAL_STORAGE_PATH", str(home("prefect/results")))
+    if os.environ.get("PREFECT_API_URL"):
+        yield lambda: None
+        return
+    # We hold the port from the start, so no other process can take it and be sent the password.
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/api"
+        configure(url)
+        server = launch(listener)
+    try:
+        yield lambda: wait_until_up(url)
+    finally:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            server.communicate(timeout=STOP_SECONDS)
+        server.kill()
+
+
+def configure(url: str) -> None:
+    password = f"labwright:{secrets.token_urlsafe(24)}"
+    no_proxy = f"127.0.0.1,{os.environ.get('no_proxy') or os.environ.get('NO_PROXY', '')}"
+    os.environ.pop("PREFECT_PROFILE", None)
+    os.environ.pop("PREFECT_API_KEY", None)
+    os.environ.update(
+        PREFECT_HOME=str(home("prefect")),
+        PREFECT_API_URL=url,
+        PREFECT_API_AUTH_STRING=password,
+        PREFECT_SERVER_API_AUTH_STRING=password,
+        PREFECT_SERVER_ANALYTICS_ENABLED="false",
+        no_proxy=no_proxy.rstrip(","),
+    )
+
+
+def launch(listener: socket.socket) -> subprocess.Popen[bytes]:
+    database = f"sqlite+aiosqlite:///{home('prefect') / 'prefect.db'}"
+    environment = {
+        **os.environ,
+        **{f"PREFECT_SERVER_SERVICES_{name}_ENABLED": "false" for name in IDLE_SERVICES},
+        "PREFECT_SERVER_DATABASE_CONNECTION_URL": database,
+        "PREFECT_SERVER_DATABASE_TIMEOUT": "60",
+        "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": "false",
+        "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+        "PREFECT_SERVER_UI_ENABLED": "false",
+        "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": "http://127.0.0.1",
+        "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": "0.5",
+        "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "WARNING",
+    }
+    with (home("prefect") / "server.log").open("wb") as log:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
+            stdin=subprocess.PIPE,
+            stdout=log,
+            stderr=log,
+            pass_fds=[listener.fileno()],
+            env=environment,
+            cwd=home("prefect"),
+            start_new_session=True,
+        )
+
+
+def wait_until_up(url: str) -> None:
+    # The port is open already, so the request itself waits.
+    try:
+        requests.get(f"{url}/health", timeout=START_SECONDS).raise_for_status()
+    except requests.RequestException as error:
+        log = home("prefect") / "server.log"
+        raise MachineError(f"the Prefect server did not start: see {log}") from error
+
+
+def serve(listener: int) -> None:
+    """The server's process. It ends when its standard input closes, so it never outlives us."""
+    running = threading.Event()
+
+    def stop_with_parent() -> None:
+        sys.stdin.buffer.read()
+        if running.is_set():
+            server.should_exit = True
+            time.sleep(STOP_SECONDS)
+        os._exit(0)
+
+    threading.Thread(target=stop_with_parent, daemon=True).start()
+
+    import asyncio
+
+    import uvicorn
+    from prefect.server.api.server import create_app
+    from prefect.server.database import provide_database_interface
+
+    async def run() -> None:
+        with FileLock(home("prefect") / "migration.lock"):
+            running.set()  # A migration must not be cut short.
+            await provide_database_interface().create_db()
+        await server.serve([socket.socket(fileno=listener)])
+
+    server = uvicorn.Server(uvicorn.Config(create_app(final=True), log_level="warning"))
+    asyncio.run(run())
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    serve(int(sys.argv[1]))

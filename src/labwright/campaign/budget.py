@@ -1,0 +1,66 @@
+"""How many trials a campaign will run, and how its hours are shared out."""
+
+import math
+import time
+from statistics import fmean
+
+from labwright.campaign.campaign import Campaign
+from labwright.ledger.entries import Trial
+
+STEPS_BEFORE_FINAL = ("drafting", "exploration", "ablation")
+REPORTING_SECONDS = 15
+SANDBOX_SECONDS = {"docker": 0.7}
+DETERMINISTIC_SEEDS = 2
+
+
+def control_trials(campaign: Campaign) -> int:
+    return round(campaign.settings.budget.trials * campaign.settings.control.share)
+
+
+def most_final_seeds(campaign: Campaign) -> int:
+    final = campaign.settings.final
+    deterministic = campaign.record.spec.deterministic
+    return final.seeds or (DETERMINISTIC_SEEDS if deterministic else final.max_seeds)
+
+
+def trials_ahead(campaign: Campaign) -> dict[str, int]:
+    """The most that each step after drafting can run."""
+    settings, knobs = campaign.settings, len(campaign.record.spec.knobs)
+    ablations = min(knobs, settings.ablation.max) if knobs > 1 else 0
+    return {
+        "exploration": settings.budget.trials + control_trials(campaign) if knobs else 0,
+        "ablation": ablations * settings.ablation.seeds,
+        "final_evaluation": most_final_seeds(campaign) * (3 + ablations if knobs else 1),
+        "replay": settings.replay.trials,
+    }
+
+
+def pace(campaign: Campaign) -> float:
+    """Wall-clock seconds a trial, over all workers, from the latest trials."""
+    trials = campaign.record.all(Trial)[-200:]
+    seconds = fmean(trial.seconds for trial in trials) if trials else 0
+    return (seconds + SANDBOX_SECONDS.get(campaign.sandbox.name, 0.03)) / campaign.settings.workers
+
+
+def seconds_left(campaign: Campaign) -> float:
+    if campaign.settings.budget.hours is None:
+        return math.inf
+    before = STEPS_BEFORE_FINAL[: (*STEPS_BEFORE_FINAL, campaign.step).index(campaign.step)]
+    spent = sum(step.seconds for name in before if (step := campaign.record.step(name)))
+    spent += time.monotonic() - campaign.step_began
+    return campaign.settings.budget.hours * 3600 - spent - REPORTING_SECONDS
+
+
+def search_has_time(campaign: Campaign, pending: int) -> bool:
+    """Whether `pending` more trials leave the final evaluation its share: half, at the most."""
+    hours = campaign.settings.budget.hours
+    if hours is None:
+        return True
+    later = sum(count for step, count in trials_ahead(campaign).items() if step != "exploration")
+    reserve = min(later * pace(campaign), hours * 3600 / 2)
+    return seconds_left(campaign) - pending * pace(campaign) > reserve
+
+
+def affordable_seeds(campaign: Campaign, programs: int) -> int:
+    most = most_final_seeds(campaign)
+    return max(2, int(min(most, seconds_left(campaign) / (programs * pace(campaign)))))

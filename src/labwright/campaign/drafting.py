@@ -1,0 +1,114 @@
+"""Drafting: qualifies the study before anything is built on it."""
+
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+
+from labwright.campaign import budget
+from labwright.campaign.campaign import Campaign
+from labwright.campaign.lab import Order
+from labwright.campaign.stage import Done, Stage
+from labwright.errors import InputError
+from labwright.facts.scores import all_equal, deviation, item_ids, values
+from labwright.facts.text import duration
+from labwright.ledger.entries import Layout, Trial
+from labwright.ledger.outputs import Qualification
+from labwright.study.data import find_data
+from labwright.study.overlap import check_overlap
+from labwright.study.tree import Tree
+
+REPEATS = 2
+BROKEN = {"main.py": b'raise RuntimeError("this program is broken on purpose")\n'}
+
+
+def qualify(campaign: Campaign) -> Done[Qualification]:
+    study = Path(campaign.record.start.folder)
+    check_overlap(find_data(study))
+    seeds = [campaign.search_seed(index) for index in range(campaign.settings.drafting.seeds)]
+    # One trial first, so that a baseline which hangs costs one time limit.
+    run_baseline(campaign, seeds[:1])
+    trials = run_baseline(campaign, seeds)
+    repeats = [t for n in range(1, REPEATS + 1) for t in run_baseline(campaign, seeds[:1], n)]
+    check_deterministic(campaign, trials + repeats)
+    pace = budget.pace(campaign)
+    check_broken_program_fails(campaign, seeds[0])
+    ahead = sum(budget.trials_ahead(campaign).values())
+    output = Qualification(
+        trials=[trial.seq for trial in trials],
+        repeats=[trial.seq for trial in repeats],
+        layout=layout_of(campaign, trials),
+        trial_seconds=fmean(trial.seconds for trial in trials),
+        estimated_trials=ahead,
+        estimated_seconds=min(ahead * pace, max(0, budget.seconds_left(campaign)))
+        + budget.REPORTING_SECONDS,
+    )
+    name = campaign.record.spec.metric.name
+    mean, noise = fmean(values(trials, name)), deviation(trials, name)
+    summary = (
+        f"baseline {mean:.4g} with noise {noise:.2g}; "
+        f"up to {ahead} trials to come, about {duration(output.estimated_seconds)}"
+    )
+    metrics: dict[str, float | None] = {
+        "baseline_mean": mean,
+        "baseline_noise": noise,
+        "same_seed_noise": deviation([trials[0], *repeats], name),
+        "estimated_seconds": output.estimated_seconds,
+    }
+    return Done(output, summary, metrics)
+
+
+def run_baseline(campaign: Campaign, seeds: list[int], repeat: int = 0) -> list[Trial]:
+    trials = campaign.lab.run(Order("drafting", campaign.baseline, seed, repeat) for seed in seeds)
+    for trial in trials:
+        if not trial.ok:
+            raise refusal(Path(campaign.record.start.folder), trial)
+    return trials
+
+
+def refusal(study: Path, trial: Trial) -> InputError:
+    reason = str(trial.reason)
+    file = (
+        "evaluate.py" if trial.mistake or reason.startswith("the evaluator") else "program/main.py"
+    )
+    logs = "".join(f"\n{text[-1500:].rstrip()}" for text in trial.logs.values())
+    remedy = (
+        "raise the limit in study.yaml, or correct the code"
+        if "limits." in reason
+        else "correct it"
+    )
+    remedy += f", and check with `labwright evaluate --seed {trial.seed}`"
+    problem = f"the baseline's trial ended as {trial.status}: {reason}{logs}"
+    return InputError.at(study / file, "", problem, remedy)
+
+
+def check_deterministic(campaign: Campaign, trials: list[Trial]) -> None:
+    start = campaign.record.start
+    scores = values(trials, start.spec.metric.name)
+    if start.spec.deterministic and not all_equal(scores):
+        problem = f"the baseline's score varies, from {min(scores):.12g} to {max(scores):.12g}"
+        remedy = "remove the line, or the randomness"
+        raise InputError.at(Path(start.folder, "study.yaml"), "deterministic", problem, remedy)
+
+
+def check_broken_program_fails(campaign: Campaign, seed: int) -> None:
+    (trial,) = campaign.lab.run([Order("drafting", Tree(BROKEN), seed)])
+    if trial.ok:
+        problem = "it gave a score to a program that cannot run, so it does not measure the program"
+        remedy = "compute the score from what trial.call or trial.call_each returns"
+        raise InputError.at(Path(campaign.record.start.folder, "evaluate.py"), "", problem, remedy)
+
+
+def layout_of(campaign: Campaign, trials: list[Trial]) -> Layout:
+    """What the seed does to the test items. In doubt they are fixed, which claims the least."""
+    found = [item_ids(campaign.record, t, campaign.record.spec.metric.name) for t in trials]
+    ids = [each for each in found if each is not None]
+    if len(ids) < len(trials) or all(np.array_equal(each, ids[0]) for each in ids):
+        return "fixed"
+    if len(np.unique(np.concatenate(ids))) < sum(map(len, ids)):
+        return "moving"
+    # Items that look new but come from files are the same items, transformed.
+    return "fixed" if "final" in campaign.record.start.data else "regenerated"
+
+
+DRAFTING = Stage(Qualification, qualify, lambda c: (c.settings.seed, c.settings.drafting))

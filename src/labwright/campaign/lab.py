@@ -1,0 +1,108 @@
+"""Runs trials and records them. A trial that is in the ledger is never run again."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
+from typing import Protocol
+
+from labwright.hashing import hash_bytes
+from labwright.ledger.entries import Purpose, Trial
+from labwright.ledger.record import Record
+from labwright.ledger.store import Ledger
+from labwright.study.data import DataWatch
+from labwright.study.tree import Tree
+from labwright.trials.executor import Executor
+from labwright.trials.outcome import Outcome, Request, Split
+
+
+@dataclass(frozen=True)
+class Order:
+    purpose: Purpose
+    program: Tree
+    seed: int
+    repeat: int = 0
+    by_content: bool = False
+
+    @property
+    def split(self) -> Split:
+        return "final" if self.purpose == "final" else "search"
+
+    @property
+    def request(self) -> Request:
+        detailed = self.purpose in ("drafting", "final")
+        return Request(self.program, self.split, self.seed, detailed, self.by_content)
+
+
+class Source(Protocol):
+    def next_order(self) -> Order | None:
+        """None when there is nothing to run until a trial finishes."""
+
+    def finished(self, trial: Trial) -> None: ...
+
+
+class Lab:
+    def __init__(self, ledger: Ledger, executor: Callable[[], Executor], data: DataWatch):
+        self.ledger = ledger
+        self.record = ledger.record
+        self._executor = executor
+        self._data = data
+
+    def run(self, orders: Iterable[Order]) -> list[Trial]:
+        """The orders' trials, in the same order."""
+        orders = list(orders)
+        self.drive(Queue(orders))
+        return [trial for order in orders if (trial := self.recorded(order))]
+
+    def drive(self, source: Source) -> None:
+        """Keeps every worker busy until the source has no more to give."""
+        running: dict[Future[Outcome], Order] = {}
+        workers = self.record.setup.settings.workers
+        while True:
+            while len(running) < workers and (order := source.next_order()):
+                if trial := self.recorded(order):
+                    source.finished(trial)
+                else:
+                    running[self._executor().submit(order.request)] = order
+            if not running:
+                return
+            done, _ = wait(running, return_when=FIRST_COMPLETED)
+            for future in [future for future in running if future in done]:
+                source.finished(self._write(running.pop(future), future.result()))
+
+    def recorded(self, order: Order) -> Trial | None:
+        return self.record.trial(order.purpose, order.program.hash, order.seed, order.repeat)
+
+    def _write(self, order: Order, outcome: Outcome) -> Trial:
+        self._data.check()
+        self.ledger.add_tree(order.program)
+        blobs = [blob for sample in outcome.samples.values() for blob in sample.values()]
+        return self.ledger.append(as_trial(self.ledger.record, order, outcome), *blobs)
+
+
+def as_trial(record: Record, order: Order, outcome: Outcome) -> Trial:
+    return Trial(
+        **outcome.model_dump(exclude={"samples"}),
+        samples={
+            metric: {part: hash_bytes(blob) for part, blob in sample.items()}
+            for metric, sample in outcome.samples.items()
+        },
+        purpose=order.purpose,
+        program=order.program.hash,
+        evaluator=record.start.evaluator,
+        split=order.split,
+        seed=order.seed,
+        repeat=order.repeat,
+        sandbox=record.setup.sandbox,
+    )
+
+
+class Queue:
+    def __init__(self, orders: list[Order]):
+        distinct = {(o.purpose, o.program.hash, o.seed, o.repeat): o for o in orders}
+        self._orders = iter(distinct.values())
+
+    def next_order(self) -> Order | None:
+        return next(self._orders, None)
+
+    def finished(self, trial: Trial) -> None:
+        """The order of a queue does not depend on results."""

@@ -1,0 +1,70 @@
+"""Runs the flow on an open campaign, and says how it ended."""
+
+import json
+import shlex
+import signal
+from collections.abc import Callable
+from pathlib import Path
+
+from labwright.blocks.prefect_client import check_server, flush
+from labwright.campaign.campaign import Campaign
+from labwright.campaign.lifecycle import preflight
+from labwright.cli.audits import show_findings
+from labwright.cli.progress import showing_progress
+from labwright.cli.terminal import Terminal
+from labwright.errors import AuditError, MachineError
+from labwright.facts.result import progress_result
+from labwright.facts.summary import Summary
+from labwright.flows.campaign import campaign_flow
+from labwright.ledger.outputs import Audit, Manuscript
+from labwright.tasks.step import STARTED
+
+
+def conduct(
+    terminal: Terminal, campaign: Campaign, folder: Path, wait_for_server: Callable[[], None]
+) -> None:
+    terminal.err.print(campaign.record.spec.title, style="bold")
+    try:
+        run_flow(terminal, campaign, wait_for_server)
+    except AuditError:
+        pass
+    except (KeyboardInterrupt, MachineError, OSError) as error:
+        interrupted = isinstance(error, KeyboardInterrupt)
+        terminal.err.print("Stopped." if interrupted else f"Error: {error}", style="red")
+        command = f"labwright resume {shlex.quote(str(folder))}"
+        terminal.err.print(f"Every finished trial is kept. To go on: {command}")
+        status = "interrupted" if interrupted else "failed"
+        terminal.answer(progress_result(campaign.record, status, str(error) or None), yes=False)
+        return
+    show_result(terminal, campaign, folder)
+
+
+def run_flow(terminal: Terminal, campaign: Campaign, wait_for_server: Callable[[], None]) -> None:
+    with showing_progress(terminal, campaign):
+        preflight(campaign)
+        wait_for_server()
+        check_server()
+        try:
+            campaign_flow(campaign.folder)
+        finally:
+            # What is left takes a moment, and cutting it short would leave states unsent.
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+            flush(STARTED)
+
+
+def show_result(terminal: Terminal, campaign: Campaign, folder: Path) -> None:
+    record = campaign.record
+    summary, audit = Summary(record), record.output(Audit)
+    terminal.say()
+    if audit.passed:
+        verdict = summary.final.verdicts["baseline"]
+        terminal.say(f"Verdict: {verdict}", "bold green" if verdict == "better" else "bold")
+        terminal.say(summary.headline)
+        if summary.has_winner and "control" in summary.distinct_arms:
+            terminal.say(summary.sentence("control"))
+    else:
+        terminal.say("The audit failed, so the campaign has no verdict.", "bold red")
+    show_findings(terminal, audit)
+    paper = "paper.pdf" if record.output(Manuscript).pdf else "paper.tex"
+    terminal.say(f"\nPaper:  {folder / 'paper' / paper}\nReport: {folder / 'report.html'}")
+    terminal.answer(json.loads((campaign.folder / "result.json").read_bytes()), audit.passed)

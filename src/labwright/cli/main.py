@@ -1,0 +1,130 @@
+"""The commands and their options. Each imports what it needs late, so that `--help` is quick."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from labwright import __version__
+from labwright.cli.terminal import reporting
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+Study = Annotated[Path, typer.Argument(metavar="STUDY", help="The study's folder.")]
+Run = Annotated[Path, typer.Argument(metavar="RUN", help="A campaign's run folder.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+Set = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, as in budget.trials=40."),
+]
+Config = Annotated[
+    str | None,
+    typer.Option(metavar="FILE|PRESET", help="Settings from a YAML file, or quick or thorough."),
+]
+
+
+def show_version(asked: bool) -> None:
+    if asked:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def labwright(
+    version: Annotated[
+        bool, typer.Option("--version", callback=show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Takes a study to an audited paper that states only what was measured."""
+
+
+@app.command()
+def new(study: Study, as_json: Json = False) -> None:
+    """Make a small working study to start from."""
+    from labwright.cli import studies
+
+    with reporting(as_json) as terminal:
+        studies.new(terminal, study)
+
+
+@app.command()
+def evaluate(
+    study: Study,
+    program: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Score this program, not the baseline.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The trial's seed.")] = 0,
+    assignments: Set = None,
+    as_json: Json = False,
+) -> None:
+    """Run one search trial, with every check."""
+    from labwright.cli import studies
+
+    with reporting(as_json) as terminal:
+        studies.evaluate(terminal, study, program, seed, assignments or [])
+
+
+@app.command()
+def run(
+    study: Study,
+    out: Annotated[
+        Path | None, typer.Option(metavar="RUN", help="The run folder. Default: under ./runs.")
+    ] = None,
+    config: Config = None,
+    assignments: Set = None,
+    as_json: Json = False,
+) -> None:
+    """Run a campaign: search, final evaluation, paper, audit and review."""
+    from labwright.cli import campaigns
+
+    with reporting(as_json) as terminal:
+        campaigns.run(terminal, study, out, config, assignments or [])
+
+
+@app.command()
+def resume(run: Run, assignments: Set = None, as_json: Json = False) -> None:
+    """Continue a campaign. No recorded trial runs again."""
+    from labwright.cli import campaigns
+
+    with reporting(as_json) as terminal:
+        campaigns.resume(terminal, run, assignments or [])
+
+
+@app.command()
+def rerun(
+    run: Run,
+    step: Annotated[str, typer.Argument(metavar="STEP", help="Such as exploration or writing.")],
+    assignments: Set = None,
+    reopen: Annotated[
+        bool, typer.Option("--reopen", help="Allow another, counted, look at the final split.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Repeat one step and what depends on it."""
+    from labwright.cli import campaigns
+
+    with reporting(as_json) as terminal:
+        campaigns.resume(terminal, run, assignments or [], step, reopen)
+
+
+@app.command()
+def audit(
+    run: Run,
+    expect: Annotated[
+        str | None, typer.Option(metavar="HASH", help="The ledger head that the paper prints.")
+    ] = None,
+    replay: Annotated[
+        Path | None,
+        typer.Option(metavar="STUDY", help="Also run a few trials again on this study."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Check a run folder's ledger, paper and winner against each other."""
+    from labwright.cli import audits
+
+    with reporting(as_json) as terminal:
+        audits.audit(terminal, run, expect, replay)
+
+
+def main() -> None:
+    app(prog_name="labwright")

@@ -1,0 +1,63 @@
+"""`new` and `evaluate`."""
+
+import shlex
+from contextlib import closing
+from pathlib import Path
+
+from labwright.cli.terminal import Terminal
+from labwright.errors import InputError
+from labwright.sandbox.choose import choose_sandbox
+from labwright.settings import load_settings
+from labwright.study.load import Study, load_program, load_study
+from labwright.study.scaffold import create_study
+from labwright.trials.executor import LocalExecutor
+from labwright.trials.outcome import Outcome, Request
+
+
+def new(terminal: Terminal, folder: Path) -> None:
+    files = create_study(folder)
+    terminal.say(f"Made a working study in {folder}: {', '.join(files)}")
+    terminal.say("Edit it to ask your own question, then:")
+    for command in ("evaluate", "run"):
+        terminal.say(f"  labwright {command} {shlex.quote(str(folder))}", "bold")
+    terminal.answer({"study": str(folder), "files": files})
+
+
+def checked_study(folder: Path) -> Study:
+    """Adds the checks that need slow imports, where there is something for them to check."""
+    study = load_study(folder)
+    if study.data:
+        from labwright.study.overlap import check_overlap
+
+        check_overlap(study.data)
+    if study.references:
+        from labwright.paper.references import parse_references
+
+        parse_references(study.references, folder / "references.bib")
+    return study
+
+
+def evaluate(
+    terminal: Terminal, folder: Path, program: Path | None, seed: int, assignments: list[str]
+) -> None:
+    settings = load_settings(None, assignments)
+    study = checked_study(folder)
+    tree = load_program(program) if program else study.baseline
+    sandbox = choose_sandbox(settings.sandbox, settings.image)
+    with closing(LocalExecutor(study, sandbox, workers=1)) as executor:
+        outcome = executor.submit(Request(tree, "search", seed)).result()
+    for side, text in outcome.logs.items():
+        terminal.err.print(f"The {side} printed:\n{text.rstrip()}", style="dim")
+    if outcome.mistake:
+        remedy = "return a dict with a number, or one number an item, for each metric and guard"
+        raise InputError.at(folder / "evaluate.py", "evaluate", str(outcome.reason), remedy)
+    show(terminal, outcome)
+
+
+def show(terminal: Terminal, outcome: Outcome) -> None:
+    ok = outcome.status == "ok"
+    detail = f" in {outcome.seconds:.2f} s" if ok else f": {outcome.reason}"
+    terminal.say(outcome.status + detail, "green" if ok else "red")
+    for name, value in outcome.metrics.items():
+        terminal.say(f"  {name}: {value:.6g}")
+    terminal.answer(outcome.model_dump(include={"status", "metrics", "reason", "seconds"}), ok)

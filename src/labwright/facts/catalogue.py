@@ -1,0 +1,207 @@
+"""Every fact that a paper may print."""
+
+from collections import Counter
+from collections.abc import Iterable
+from statistics import fmean
+
+from labwright.facts.fact import Facts
+from labwright.facts.final import Comparison
+from labwright.facts.replay import same_seed_noise
+from labwright.facts.scores import deviation, values
+from labwright.facts.summary import Summary, relation
+from labwright.facts.text import counted, duration, literal, percent
+from labwright.ledger.entries import Candidate, Packages, Trial
+from labwright.stats.interval import Interval
+from labwright.stats.power import POWER
+from labwright.stats.verdict import ALPHA
+from labwright.study.spec import Knob
+
+SHOWN_FAILURES = 3
+
+
+def compute_facts(summary: Summary) -> Facts:
+    catalogue = Catalogue(summary)
+    catalogue.study()
+    catalogue.knobs()
+    catalogue.search()
+    catalogue.analysis()
+    catalogue.plan()
+    catalogue.final()
+    catalogue.provenance()
+    return catalogue.facts
+
+
+def seqs(trials: Iterable[Trial]) -> list[int]:
+    return [trial.seq for trial in trials]
+
+
+def describe_knob(knob: Knob) -> str:
+    if knob.choices is not None:
+        return ", ".join(map(literal, knob.choices))
+    return f"{literal(knob.low)} to {literal(knob.high)}{', log' if knob.log else ''}"
+
+
+class Catalogue:
+    def __init__(self, summary: Summary):
+        self.summary = summary
+        self.record = summary.record
+        self.spec = summary.spec
+        self.facts = Facts()
+        self.add = self.facts.add
+
+    def score(self, name: str, value: float, meaning: str, trials: Iterable[int]) -> None:
+        self.add(name, self.summary.numbers.plain(value), meaning, value, trials)
+
+    def gain(self, name: str, value: float | None, meaning: str, trials: Iterable[int]) -> None:
+        if value is not None:
+            self.add(name, self.summary.numbers.signed(value), meaning, value, trials)
+
+    def count(self, name: str, count: int, noun: str, trials: Iterable[int] = ()) -> None:
+        self.add(
+            name, counted(count, noun), f"The count of {name.replace('.', ' ')}", count, trials
+        )
+
+    def given(self, name: str, text: object) -> None:
+        self.add(name, literal(text), "As the study or the settings give it")
+
+    def study(self) -> None:
+        spec = self.spec
+        self.given("study.title", spec.title)
+        self.given("study.question", spec.question)
+        self.given("study.author", self.record.setup.settings.paper.author)
+        self.given("metric.name", spec.metric.name)
+        self.given("metric.better", "higher" if spec.metric.goal == "max" else "lower")
+        self.given("metric.margin", spec.metric.margin)
+        self.given("limits.seconds", spec.limits.seconds)
+        for number, rule in enumerate(spec.rules, 1):
+            self.given(f"rule.{number}", rule)
+        for number, guard in enumerate(spec.guards, 1):
+            self.given(f"guard.{number}.name", guard.name)
+            self.given(f"guard.{number}.tolerance", guard.tolerance)
+
+    def knobs(self) -> None:
+        self.count("knobs", len(self.spec.knobs), "knob")
+        self.count("changes", len(self.summary.changes), "knob")
+        self.add("knobs.at_edge", ", ".join(self.summary.at_edge), "Knobs at an end of their range")
+        params = {arm: self.summary.params(arm) for arm in self.summary.opening.arms}
+        for number, (name, knob) in enumerate(self.spec.knobs.items(), 1):
+            self.given(f"knob.{number}.name", name)
+            self.given(f"knob.{number}.range", describe_knob(knob))
+            for arm in params:
+                self.add(f"knob.{number}.{arm}", literal(params[arm][name]), f"{name} in the {arm}")
+            if (share := self.summary.analysis.importance.get(name)) is not None:
+                meaning = f"Share of the candidates' ranking that {name} explains"
+                trials = self.summary.search.exploration.trials
+                self.add(f"knob.{number}.importance", f"{share:.0%}", meaning, share, trials)
+
+    def search(self) -> None:
+        name, baseline = self.spec.metric.name, self.summary.search.baseline.values()
+        self.count("drafting.seeds", len(baseline), "seed", seqs(baseline))
+        mean, noise = fmean(values(baseline, name)), deviation(baseline, name)
+        self.score("drafting.mean", mean, "The baseline's mean on the search split", seqs(baseline))
+        self.score("drafting.noise", noise, "Its standard deviation over seeds", seqs(baseline))
+        trials = self.record.all(Trial)
+        for arm in ("search", "control"):
+            own = [trial.seq for trial in trials if trial.purpose == arm]
+            self.count(f"{arm}.trials", len(own), "trial", own)
+            proposed = sum(candidate.arm == arm for candidate in self.record.all(Candidate))
+            self.count(f"{arm}.candidates", proposed, "candidate")
+        if counts := self.summary.trials["search"]:
+            ratio = self.summary.trials["control"] / counts
+            self.add("control.ratio", f"{ratio:.2f}", "Control trials to each search trial", ratio)
+
+    def analysis(self) -> None:
+        analysis, search = self.summary.analysis, self.summary.search
+        behind = seqs([*search.winner.values(), *search.baseline.values()])
+        self.gain("search.gain", analysis.search_gain, "The winner's lead in the search", behind)
+        behind += self.summary.final.comparisons["baseline"].trials
+        self.gain("search.optimism", analysis.optimism, "That lead, less the final gain", behind)
+        if luck := analysis.luck:
+            self.score("luck.first", luck.first, "The best first trial", luck.trials)
+            self.score("luck.repeated", luck.repeated, "Its mean on other seeds", luck.trials)
+            self.score("luck.size", abs(luck.luck), "The change in its lead", luck.trials)
+        failures = self.summary.failures
+        self.count("failed", len(failures), "trial", seqs(failures))
+        statuses = ", ".join(f"{n} {s.replace('_', ' ')}" for s, n in analysis.failures.items())
+        self.add("failed.statuses", statuses, "Failed trials by status", trials=seqs(failures))
+        causes = Counter(str(trial.reason) for trial in failures).most_common(SHOWN_FAILURES)
+        for number, (reason, count) in enumerate(causes, 1):
+            own = [trial.seq for trial in failures if trial.reason == reason]
+            self.count(f"failure.{number}.count", count, "trial", own)
+            self.add(f"failure.{number}.reason", reason[:200], "A cause of failure", trials=own)
+
+    def plan(self) -> None:
+        opening = self.summary.opening
+        self.count("final.seeds", len(opening.seeds), "fresh seed")
+        self.count("openings", self.summary.openings, "time")
+        self.count("openings.earlier", opening.earlier, "time")
+        self.add("alpha", percent(opening.alpha), "Each family's error rate", opening.alpha)
+        self.add("level", percent(1 - ALPHA), "The level of one program's interval", 1 - ALPHA)
+        self.add("power.aim", percent(POWER), "The power that planning aims at", POWER)
+        if opening.target is not None and opening.power is not None:
+            self.score(
+                "plan.target", opening.target, "The gain that the seeds were planned for", []
+            )
+            text = f"{opening.power:.0%}" if opening.power < 0.995 else "over 99%"
+            self.add("plan.power", text, "The planned power, over seeds alone", opening.power)
+        skipped = ", ".join(self.summary.ablations.skipped)
+        self.add("ablation.skipped", skipped, "Changes that were not reverted")
+
+    def final(self) -> None:
+        final = self.summary.final
+        self.count("final.items", final.sample.items, "test item")
+        self.count("final.reused", final.reused_items, "final item")
+        for arm, interval in final.arms.items():
+            trials = seqs(final.scored(final.opening.arms[arm]))
+            self.add(
+                f"{arm}.n", str(len(trials)), f"Scored trials of the {arm}", len(trials), trials
+            )
+            for part, value in parts(interval):
+                self.score(f"{arm}.{part}", value, f"Final score of the {arm}: {part}", trials)
+        for arm, comparison in final.comparisons.items():
+            self.comparison(f"versus.{arm}", f"the {arm}", comparison)
+        for number, knob in enumerate(self.spec.knobs, 1):
+            if knob in final.ablations:
+                self.comparison(f"ablation.{number}", f"itself less {knob}", final.ablations[knob])
+        for number, result in enumerate(final.guards, 1):
+            self.comparison(
+                f"guard.{number}", f"the baseline in {result.guard.name}", result.change
+            )
+            state = "broken" if result.broken else "kept"
+            self.add(f"guard.{number}.state", state, "The guard", trials=result.change.trials)
+
+    def comparison(self, name: str, other: str, comparison: Comparison) -> None:
+        about, trials = f"The winner against {other}", comparison.trials
+        self.add(f"{name}.verdict", comparison.verdict, about, trials=trials)
+        self.add(f"{name}.relation", relation(comparison), about, trials=trials)
+        self.add(f"{name}.withheld", comparison.withheld or "", about, trials=trials)
+        self.add(f"{name}.level", percent(1 - comparison.alpha), about, 1 - comparison.alpha)
+        for part, value in parts(comparison.gain):
+            self.gain(f"{name}.{part}", value, f"{about}: gain, {part}", trials)
+        if comparison.detectable:
+            self.score(f"{name}.detectable", comparison.detectable, f"{about}: detectable", trials)
+
+    def provenance(self) -> None:
+        record, trials = self.record, self.record.all(Trial)
+        self.count("trials", len(trials), "trial")
+        seconds = sum(trial.seconds for trial in trials)
+        self.add("trials.time", duration(seconds), "The time of all trials", seconds)
+        replays = self.summary.replays
+        self.count("replayed", len(replays), "search trial", replays)
+        agreed = [seq for seq, agrees in replays.items() if agrees]
+        self.add("replayed.agreed", str(len(agreed)), "Replays that agree", len(agreed), agreed)
+        self.score("replay.noise", same_seed_noise(record), "Deviation on one seed", [])
+        self.add("ledger.head", record.head, "The ledger's head when the paper was written")
+        self.add("hash.evaluator", record.start.evaluator[:12], "The evaluator's hash")
+        for arm, program in self.summary.opening.arms.items():
+            self.add(f"hash.{arm}", program[:12], f"The hash of the {arm}")
+        self.given("campaign.seed", record.setup.settings.seed)
+        self.add("version", record.setup.version, "Labwright's version")
+        self.add("python", record.setup.python, "Python's version in the sandbox")
+        self.add("sandbox", " and ".join(sorted({t.sandbox for t in trials})), "The sandbox")
+        versions = [entry.versions["program"]["numpy"] for entry in record.all(Packages)]
+        self.add("numpy", " and ".join(dict.fromkeys(versions)), "NumPy's version in the sandbox")
+
+
+def parts(interval: Interval | None) -> list[tuple[str, float]]:
+    return [(p, getattr(interval, p)) for p in ("mean", "low", "high")] if interval else []

@@ -1,0 +1,50 @@
+"""The content of `result.json`."""
+
+from dataclasses import asdict
+from typing import Any
+
+from labwright.facts.final import Comparison
+from labwright.facts.summary import Summary, cost_usd, count_trials
+from labwright.ledger.entries import FORMAT
+from labwright.ledger.outputs import Audit
+from labwright.ledger.record import Record
+from labwright.stats.interval import Interval
+
+
+def progress_result(record: Record, status: str, reason: str | None = None) -> dict[str, Any]:
+    """For a campaign that has no verdict to give. It has the same keys as one that has."""
+    return {
+        "format": FORMAT,
+        "status": status,
+        "reason": reason,
+        "metric": record.spec.metric.name,
+        "final": {},
+        "verdicts": {},
+        "gains": {},
+        "winner": None,
+        "trials": count_trials(record),
+        "audit": None,
+        "cost_usd": cost_usd(record),
+        "ledger_head": record.head,
+    }
+
+
+def full_result(summary: Summary) -> dict[str, Any]:
+    passed = summary.record.output(Audit).passed
+    status, reason = ("completed", None) if passed else ("failed", "the audit failed")
+    final = summary.final
+    return progress_result(summary.record, status, reason) | {
+        "final": {arm: as_dict(interval) for arm, interval in final.arms.items()},
+        "verdicts": final.verdicts,
+        "gains": {arm: gain_of(comparison) for arm, comparison in final.comparisons.items()},
+        "winner": {"program": final.winner, "params": summary.params("winner")},
+        "audit": "passed" if passed else "failed",
+    }
+
+
+def as_dict(interval: Interval | None) -> dict[str, Any]:
+    return asdict(interval) if interval else {"mean": None, "low": None, "high": None, "n": 0}
+
+
+def gain_of(comparison: Comparison) -> dict[str, Any]:
+    return as_dict(comparison.gain) | {"alpha": comparison.alpha, "withheld": comparison.withheld}

@@ -1,0 +1,83 @@
+"""What the search showed. All of it is exploratory: search is selection, never evidence."""
+
+from collections import Counter
+from statistics import fmean
+
+from labwright.facts.final import FinalResult
+from labwright.facts.scores import BySeed, by_program, mean_gain, values
+from labwright.ledger.entries import Arm, Candidate, Trial
+from labwright.ledger.outputs import Analysis, Exploration, Luck, Qualification
+from labwright.ledger.record import Record
+from labwright.stats.importance import importance
+
+
+class SearchResult:
+    def __init__(self, record: Record):
+        self.record = record
+        self.metric = record.spec.metric
+        self.exploration = record.output(Exploration)
+        self.trials = record.at(Trial, self.exploration.trials)
+        self.candidates = record.at(Candidate, self.exploration.candidates)
+        baseline = record.at(Trial, record.output(Qualification).trials)
+        self.baseline: BySeed = {trial.seed: trial for trial in baseline}
+        self.first_seed = baseline[0].seed
+        self._programs = by_program(self.arm("search"))
+
+    def arm(self, arm: Arm) -> list[Trial]:
+        return [trial for trial in self.trials if trial.purpose == arm]
+
+    def first_trials(self, arm: Arm) -> list[Trial]:
+        """Each candidate's first trial, in the order in which they were proposed."""
+        programs = (candidate.program for candidate in self.candidates if candidate.arm == arm)
+        return [t for p in programs if (t := self.record.trial(arm, p, self.first_seed))]
+
+    @property
+    def winner(self) -> BySeed:
+        return self._programs.get(self.exploration.winner, self.baseline)
+
+    @property
+    def gain(self) -> float | None:
+        """The winner's lead in the search, or None if there was no new winner."""
+        if self.exploration.winner == self.record.start.baseline:
+            return None
+        return mean_gain(self.metric, self.winner, self.baseline)
+
+    def luck(self) -> Luck | None:
+        name, sign = self.metric.name, self.metric.sign
+        firsts = [trial for trial in self.first_trials("search") if trial.ok]
+        if not firsts:
+            return None
+        best = max(firsts, key=lambda trial: sign * trial.metrics[name])
+        later = {s: t for s, t in self._programs[best.program].items() if s != best.seed}
+        at_first = mean_gain(self.metric, {best.seed: best}, self.baseline)
+        afterwards = mean_gain(self.metric, later, self.baseline)
+        if at_first is None or afterwards is None:
+            return None
+        return Luck(
+            first=best.metrics[name],
+            repeated=fmean(values(later.values(), name)),
+            luck=at_first - afterwards,
+            trials=sorted(t.seq for t in (best, *later.values(), *self.baseline.values())),
+        )
+
+    def importance(self) -> dict[str, float]:
+        params = {candidate.program: candidate.params for candidate in self.candidates}
+        firsts = [t for t in self.first_trials("search") + self.first_trials("control") if t.ok]
+        scores = values(firsts, self.metric.name)
+        return importance(self.record.spec.knobs, [params[t.program] for t in firsts], scores)
+
+
+def failed_trials(record: Record) -> list[Trial]:
+    """Not the program that drafting breaks on purpose, whose failure is the check passing."""
+    return [trial for trial in record.all(Trial) if not trial.ok and trial.purpose != "drafting"]
+
+
+def analyse(search: SearchResult, final: FinalResult) -> Analysis:
+    lead, gain = search.gain, final.comparisons["baseline"].gain
+    return Analysis(
+        importance=search.importance(),
+        failures=Counter(trial.status for trial in failed_trials(search.record)),
+        luck=search.luck(),
+        search_gain=lead,
+        optimism=lead - gain.mean if gain and lead is not None else None,
+    )

@@ -1,0 +1,110 @@
+"""Everything that a finished campaign measured, computed from its ledger alone."""
+
+from collections import Counter
+from functools import cached_property
+from typing import get_args
+
+from labwright.facts.final import Comparison, FinalResult
+from labwright.facts.replay import is_borne_out
+from labwright.facts.search import SearchResult, analyse, failed_trials
+from labwright.facts.text import Numbers, percent
+from labwright.ledger.entries import Opening, Purpose, Step, Trial
+from labwright.ledger.outputs import Ablations, Analysis, Replays
+from labwright.ledger.record import Record
+from labwright.study.spec import Params
+
+RELATIONS = {
+    "better": "is better than",
+    "worse": "is worse than",
+    "equivalent": "is equivalent to",
+    "inconclusive": "cannot be told apart from",
+}
+
+
+class Summary:
+    def __init__(self, record: Record):
+        self.record = record
+        self.spec = record.spec
+        self.opening = record.opening
+        self.search = SearchResult(record)
+        self.final = FinalResult(record, self.opening)
+        self.ablations = record.output(Ablations)
+        self.failures = failed_trials(record)
+        self.trials = count_trials(record)
+        self.openings = len(record.all(Opening))
+        self.has_winner = self.opening.arms["winner"] != self.opening.arms["baseline"]
+        self.isolated = all(trial.sandbox != "none" for trial in record.all(Trial))
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        return analyse(self.search, self.final)
+
+    @cached_property
+    def numbers(self) -> Numbers:
+        gains = [comparison.gain for comparison in self.final.comparisons.values()]
+        return Numbers([each for each in (*gains, *self.final.arms.values()) if each])
+
+    @cached_property
+    def replays(self) -> dict[int, bool | None]:
+        repeats = self.record.output(Replays).repeats
+        trials = self.record.at(Trial, repeats)
+        return {
+            trial.seq: is_borne_out(self.record, trial, self.record.at(Trial, repeats[trial.seq]))
+            for trial in trials
+        }
+
+    def params(self, arm: str) -> Params:
+        return self.record.tree(self.opening.arms[arm]).params
+
+    @property
+    def distinct_arms(self) -> list[str]:
+        """The baseline, and the arms that are not the baseline."""
+        arms = self.opening.arms
+        return ["baseline", *(arm for arm in arms if arms[arm] != arms["baseline"])]
+
+    @property
+    def changes(self) -> list[str]:
+        before, after = self.params("baseline"), self.params("winner")
+        return [name for name in self.spec.knobs if before[name] != after[name]]
+
+    @property
+    def at_edge(self) -> list[str]:
+        """Changed knobs whose winning value lies at an end of the searched range."""
+        knobs, params = self.spec.knobs, self.params("winner")
+        ranged = [name for name in self.changes if knobs[name].choices is None]
+        return [name for name in ranged if not 0.02 < knobs[name].position(params[name]) < 0.98]
+
+    @property
+    def headline(self) -> str:
+        if not self.has_winner:
+            return "No candidate led the baseline in the search, so no gain is claimed."
+        return self.sentence("baseline")
+
+    def sentence(self, arm: str) -> str:
+        comparison = self.final.comparisons[arm]
+        text = f"The winner {relation(comparison)} the {arm}"
+        if comparison.withheld:
+            return f"{text}: {comparison.withheld}."
+        assert comparison.gain
+        gain, level = comparison.gain, percent(1 - comparison.alpha)
+        low, high = self.numbers.signed(gain.low), self.numbers.signed(gain.high)
+        interval = f" ({level} interval {low} to {high})" if gain.low < gain.high else ""
+        return (
+            f"{text}: gain in {self.spec.metric.name} {self.numbers.signed(gain.mean)}{interval}."
+        )
+
+
+def relation(comparison: Comparison) -> str:
+    return (
+        "is not shown to be better than" if comparison.withheld else RELATIONS[comparison.verdict]
+    )
+
+
+def count_trials(record: Record) -> dict[str, int]:
+    counts = Counter(trial.purpose for trial in record.all(Trial))
+    by_purpose = {purpose: counts[purpose] for purpose in get_args(Purpose)}
+    return by_purpose | {"failed": len(failed_trials(record))}
+
+
+def cost_usd(record: Record) -> float:
+    return sum((step.cost_usd for step in record.all(Step)), 0.0)

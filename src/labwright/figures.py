@@ -1,0 +1,107 @@
+"""The figures of the paper and the report, drawn from the ledger."""
+
+import io
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from labwright.facts.scores import values
+from labwright.facts.summary import Summary
+from labwright.ledger.entries import Arm
+
+BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#666666"
+STYLE = {
+    "font.size": 9,
+    "font.family": ["STIXGeneral", "DejaVu Sans"],
+    "text.parse_math": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "labwright",
+}
+NO_DATE: dict[str, dict[str, None]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
+MAX_DOTS = 2000
+
+
+def draw_figures(summary: Summary, kind: str) -> dict[str, bytes]:
+    """Those that have something to show, as `pdf` or `svg`."""
+    figures = {}
+    if rows := gain_rows(summary):
+        figures["gains"] = render(lambda axes: gains(axes, summary), 0.6 + 0.24 * len(rows), kind)
+    if any(trial.ok for trial in summary.search.first_trials("search")):
+        figures["search"] = render(lambda axes: trajectory(axes, summary), 2.5, kind)
+    return figures
+
+
+def render(draw: Callable[[Axes], None], height: float, kind: str) -> bytes:
+    with rc_context(STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = Figure(figsize=(6.2, height), layout="constrained")
+        draw(figure.subplots())
+        figure.savefig(output := io.BytesIO(), format=kind, metadata=NO_DATE[kind])
+    return output.getvalue()
+
+
+def gain_rows(summary: Summary) -> list[tuple[str, float, float, float, bool]]:
+    final = summary.final
+    named = {f"over the {arm}": each for arm, each in final.comparisons.items()}
+    named |= {f"from {knob[:30]}": each for knob, each in final.ablations.items()}
+    return [
+        (label, each.gain.mean, each.gain.low, each.gain.high, each.verdict != "inconclusive")
+        for label, each in named.items()
+        if each.gain and summary.has_winner
+    ]
+
+
+def gains(axes: Axes, summary: Summary) -> None:
+    rows = gain_rows(summary)
+    if margin := summary.spec.metric.margin:
+        axes.axvspan(-margin, margin, color=GREY, alpha=0.15, linewidth=0)
+    axes.axvline(0, color=GREY, linewidth=0.8)
+    for place, (_, mean, low, high, decided) in enumerate(rows):
+        colour = BLUE if decided else GREY
+        axes.plot([low, high], [place, place], color=colour, linewidth=1.4)
+        axes.plot(mean, place, "o", color=colour, markerfacecolor=colour if decided else "white")
+    axes.set_yticks(range(len(rows)), [row[0] for row in rows])
+    axes.set_ylim(len(rows) - 0.4, -0.6)
+    axes.set_xlabel(f"The winner's gain in {summary.spec.metric.name}")
+
+
+def trajectory(axes: Axes, summary: Summary) -> None:
+    metric, search = summary.spec.metric, summary.search
+    baseline = search.baseline[search.first_seed].metrics[metric.name]
+    axes.axhline(baseline, color=GREY, linestyle="--", linewidth=0.9, label="baseline")
+    arms: list[tuple[Arm, str, str]] = [("control", ORANGE, "s"), ("search", BLUE, "o")]
+    everything = []
+    for arm, colour, marker in arms:
+        trials = search.first_trials(arm)
+        places = [place for place, trial in enumerate(trials, 1) if trial.ok]
+        if scores := values(trials, metric.name):
+            best = metric.sign * np.maximum.accumulate(metric.sign * np.array(scores))
+            every = len(scores) // MAX_DOTS + 1
+            dots = places[::every], scores[::every]
+            axes.plot(*dots, marker, color=colour, markersize=3, alpha=0.45, markeredgewidth=0)
+            axes.step(places, best, where="post", color=colour, linewidth=1.3, label=arm)
+            everything += scores
+    focus(axes, metric.sign, everything, baseline)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.set(xlabel="Candidate", ylabel=metric.name)
+    axes.legend(frameon=False, ncols=3, loc="lower right", bbox_to_anchor=(1, 1), borderpad=0)
+
+
+def focus(axes: Axes, sign: int, scores: list[float], baseline: float) -> None:
+    """A few diverged runs would flatten all the rest, so they are counted instead of drawn."""
+    merits = sign * np.array([*scores, baseline])
+    best, usual = merits.max(), min(float(np.quantile(merits, 0.35)), sign * baseline)
+    floor = usual - 1.5 * (best - usual)
+    if usual < best and (hidden := int((merits < floor).sum())):
+        axes.set_ylim(*sorted([sign * floor, sign * (best + 0.1 * (best - usual))]))
+        axes.set_title(
+            f"{hidden} worse candidates lie off the scale", loc="left", size=8, color=GREY
+        )

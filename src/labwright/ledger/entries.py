@@ -1,0 +1,165 @@
+"""What a ledger can hold. A change here is a change of the stored format."""
+
+from typing import Any, ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from labwright.settings import Settings
+from labwright.study.spec import Params, Side, StudySpec
+from labwright.trials.outcome import Curves, Split, Status
+
+FORMAT = 1
+
+Arm = Literal["search", "control"]
+Purpose = Literal["drafting", "search", "control", "ablation", "final", "replay"]
+Layout = Literal["fixed", "moving", "regenerated"]
+
+
+class Entry(BaseModel):
+    model_config = ConfigDict(frozen=True)
+    kind: ClassVar[str]
+    # Columns of the row, set when it is written or read.
+    seq: int = 0
+    time: float = 0
+
+
+class Start(Entry):
+    """The campaign and its frozen study. Always first."""
+
+    kind = "start"
+    format: int = FORMAT
+    id: str
+    version: str
+    folder: str
+    spec: StudySpec
+    baseline: str
+    evaluator: str
+    data: dict[str, str]
+    requirements: dict[Side, list[str]]
+    references: str
+    salt: str
+
+    @property
+    def sealed(self) -> str:
+        """What openings are counted by."""
+        return self.data.get("final", self.evaluator)
+
+
+class Setup(Entry):
+    """The settings and tools in force from here on."""
+
+    kind = "setup"
+    settings: Settings
+    sandbox: str
+    python: str
+    version: str
+
+
+class Packages(Entry):
+    """The installed versions with which the trials from here on ran."""
+
+    kind = "packages"
+    versions: dict[Side, dict[str, str]]
+
+
+class Files(Entry):
+    """A tree: each path with the hash of its blob."""
+
+    kind = "files"
+    hash: str
+    files: dict[str, str]
+
+
+class Candidate(Entry):
+    kind = "candidate"
+    arm: Arm
+    seed: int
+    """The campaign's seed, under which it was proposed."""
+    number: int
+    program: str
+    params: Params
+
+
+class Trial(Entry):
+    kind = "trial"
+    purpose: Purpose
+    program: str
+    evaluator: str
+    split: Split
+    seed: int
+    repeat: int
+    """Tells apart deliberate repeats of one program on one seed."""
+    status: Status
+    reason: str | None
+    mistake: bool
+    metrics: dict[str, float]
+    samples: dict[str, dict[str, str]]
+    """For each metric, the blobs of its arrays."""
+    curves: Curves
+    self_reported: Curves
+    logs: dict[Side, str]
+    seconds: float
+    sandbox: str
+
+    @property
+    def ok(self) -> bool:
+        return self.status == "ok"
+
+
+class Opening(Entry):
+    """The comparisons, frozen before the final split opens."""
+
+    kind = "opening"
+    number: int
+    earlier: int
+    """Openings of the same data by other campaigns on this machine."""
+    alpha: float
+    arms: dict[str, str]
+    """The programs of `winner`, `baseline` and `control`."""
+    ablations: dict[str, str]
+    """For each change, the winner without it."""
+    seeds: list[int]
+    layout: Layout
+    key: str
+    """The hash of all that was chosen. Another key needs another opening."""
+    noise: float
+    """The deviation of one paired difference, from the search."""
+    target: float | None
+    """The gain for which the seeds were planned."""
+    power: float | None
+
+    @property
+    def programs(self) -> list[str]:
+        return list(dict.fromkeys([*self.arms.values(), *self.ablations.values()]))
+
+
+class Step(Entry):
+    """A finished step. `key` names everything that it depended on."""
+
+    kind = "step"
+    name: str
+    key: str
+    output: dict[str, Any]
+    metrics: dict[str, float]
+    files: dict[str, str]
+    """What it wrote in the run folder: each path with the hash of its blob."""
+    summary: str
+    seconds: float
+    cost_usd: float = 0
+
+
+class Rerun(Entry):
+    kind = "rerun"
+    step: str
+
+
+class End(Entry):
+    """How a command left the campaign."""
+
+    kind = "end"
+    status: Literal["completed", "failed", "interrupted"]
+    reason: str | None
+    files: dict[str, str]
+
+
+KINDS: dict[str, type[Entry]] = {entry.kind: entry for entry in Entry.__subclasses__()}

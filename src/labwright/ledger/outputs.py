@@ -1,0 +1,108 @@
+"""What each step returns. These too are part of the stored format."""
+
+from typing import ClassVar, Literal
+
+from pydantic import BaseModel
+
+from labwright.ledger.entries import Layout
+
+
+class Output(BaseModel):
+    step: ClassVar[str]
+
+
+class Qualification(Output):
+    step = "drafting"
+    trials: list[int]
+    """The baseline on each seed."""
+    repeats: list[int]
+    """The baseline on its first seed again."""
+    layout: Layout
+    trial_seconds: float
+    estimated_trials: int
+    estimated_seconds: float
+
+
+class Exploration(Output):
+    step = "exploration"
+    winner: str
+    control: str
+    candidates: list[int]
+    trials: list[int]
+    cut_short: bool
+    """Whether `budget.hours` ended the search."""
+
+
+class Ablations(Output):
+    step = "ablation"
+    variants: dict[str, str]
+    """For each change, the winner without it."""
+    skipped: list[str]
+    trials: list[int]
+
+
+class FinalEvaluation(Output):
+    step = "final_evaluation"
+    opening: int
+    verdicts: dict[str, str]
+
+
+class Luck(BaseModel):
+    first: float
+    """The best score that any candidate had in its first trial."""
+    repeated: float
+    """That candidate's mean on other search seeds."""
+    luck: float
+    """How much of the first score's gain over the baseline did not repeat."""
+    trials: list[int]
+
+
+class Analysis(Output):
+    step = "analysis"
+    importance: dict[str, float]
+    failures: dict[str, int]
+    luck: Luck | None
+    search_gain: float | None
+    optimism: float | None
+    """The winner's gain in the search, less its gain on the final split."""
+
+
+class Replays(Output):
+    step = "replay"
+    repeats: dict[int, list[int]]
+    """For each trial that was run again, the trials that repeat it."""
+
+
+class Manuscript(Output):
+    step = "writing"
+    head: str
+    """The ledger's head as the paper prints it."""
+    pdf: bool
+    claims: int
+
+
+class Finding(BaseModel):
+    kind: str
+    severity: Literal["error", "warning"] = "error"
+    file: str
+    line: int | None = None
+    message: str
+
+
+class Audit(Output):
+    step = "audit"
+    passed: bool
+    findings: list[Finding]
+    audited: dict[str, str]
+    """The hashes of what this verdict is about."""
+
+
+class Check(BaseModel):
+    name: str
+    passed: bool
+    detail: str
+
+
+class Review(Output):
+    step = "review"
+    checks: list[Check]

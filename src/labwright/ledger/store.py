@@ -1,0 +1,136 @@
+"""The ledger's file: hash-chained rows and content-addressed blobs in SQLite."""
+
+import sqlite3
+import time
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from labwright.errors import InputError, MachineError
+from labwright.hashing import hash_bytes, hash_values
+from labwright.ledger.entries import FORMAT, KINDS, Entry, Files, Step, Trial
+from labwright.ledger.record import E, Record
+from labwright.study.tree import Tree
+
+NAME = "ledger.db"
+SCHEMA = f"""
+BEGIN;
+PRAGMA user_version = {FORMAT};
+CREATE TABLE entries (
+    seq INTEGER PRIMARY KEY, time REAL NOT NULL, kind TEXT NOT NULL, body TEXT NOT NULL,
+    hash TEXT NOT NULL
+);
+CREATE TABLE blobs (hash TEXT PRIMARY KEY, data BLOB NOT NULL);
+""" + "".join(
+    f"CREATE TRIGGER no_{verb}_{table} BEFORE {verb} ON {table} "
+    "BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;"
+    for verb in ("update", "delete")
+    for table in ("entries", "blobs")
+)
+
+
+class DamageError(InputError):
+    """A ledger that is not as it was written."""
+
+    def __init__(self, path: Path, problem: str, seq: int | None = None):
+        super().__init__(f"{path}: {problem}\n  Remedy: restore it from a copy, or run anew")
+        self.problem = problem
+        self.seq = seq
+
+
+class Ledger:
+    """Opening a ledger verifies its chain. Blobs are verified as they are read."""
+
+    def __init__(self, folder: Path, write: bool = False):
+        self.path = folder / NAME
+        self.record = Record(self.blob)
+        mode = "rwc" if write else "ro"
+        self._db = sqlite3.connect(
+            f"{self.path.resolve().as_uri()}?mode={mode}", 60, uri=True, check_same_thread=False
+        )
+        try:
+            if write and not self._db.execute("SELECT 1 FROM sqlite_master").fetchone():
+                self._db.executescript(SCHEMA + "COMMIT;")
+            self._load()
+        except BaseException as error:
+            self.close()
+            if isinstance(error, sqlite3.DatabaseError):
+                raise DamageError(self.path, f"it cannot be read: {error}") from None
+            raise
+
+    def close(self) -> None:
+        self._db.close()
+
+    def append(self, entry: E, *blobs: bytes) -> E:
+        """Writes an entry with its blobs: all of them or none."""
+        body = entry.model_dump_json(exclude={"seq", "time"})
+        row = len(self.record.entries) + 1, round(time.time(), 3), entry.kind, body
+        digest = hash_values(self.record.head, *row)
+        packed = [(hash_bytes(blob), zlib.compress(blob, 1)) for blob in blobs]
+        try:
+            with self._db:
+                self._db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", packed)
+                self._db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", (*row, digest))
+        except sqlite3.OperationalError as error:
+            raise MachineError(f"cannot write {self.path}: {error}") from error
+        written = entry.model_copy(update={"seq": row[0], "time": row[1]})
+        self.record.add(written, digest)
+        return written
+
+    def add_tree(self, tree: Tree, like: Tree | None = None) -> str:
+        """`like` is a tree already stored, whose files need not be packed again."""
+        if tree.hash not in self.record.trees:
+            new = (
+                data
+                for name, data in tree.files.items()
+                if not like or data != like.files.get(name)
+            )
+            self.append(Files(hash=tree.hash, files=tree.hashes), *new)
+        return tree.hash
+
+    def blob(self, digest: str) -> bytes:
+        try:
+            row = self._db.execute("SELECT data FROM blobs WHERE hash = ?", (digest,)).fetchone()
+            data = zlib.decompress(row[0])
+        except (TypeError, zlib.error, sqlite3.DatabaseError):
+            data = None
+        if data is None or hash_bytes(data) != digest:
+            raise DamageError(self.path, f"blob {digest[:12]} is missing or was changed")
+        return data
+
+    def verify_blobs(self) -> None:
+        """Reads every blob that an entry names, which a campaign otherwise does only at need."""
+        record = self.record
+        named = [*record.trees.values(), *(step.files for step in record.all(Step))]
+        named += [sample for trial in record.all(Trial) for sample in trial.samples.values()]
+        for digest in {digest for hashes in named for digest in hashes.values()}:
+            self.blob(digest)
+
+    def _load(self) -> None:
+        (found,) = self._db.execute("PRAGMA user_version").fetchone()
+        if found > FORMAT:
+            problem = f"it has format {found}, and this version reads up to {FORMAT}"
+            raise InputError.at(self.path, "", problem, "upgrade Labwright")
+        for entry, digest in self._verified_rows():
+            self.record.add(entry, digest)
+
+    def _verified_rows(self) -> Iterator[tuple[Entry, str]]:
+        rows = self._db.execute("SELECT seq, time, kind, body, hash FROM entries ORDER BY seq")
+        for expected, (seq, when, kind, body, digest) in enumerate(rows.fetchall(), 1):
+            if seq != expected:
+                raise DamageError(self.path, f"row {expected} is missing", expected)
+            try:
+                if hash_values(self.record.head, seq, when, kind, body) != digest:
+                    raise DamageError(self.path, f"row {seq} ({kind}) was changed", seq)
+                entry = KINDS[kind].model_validate_json(body)
+            except (KeyError, TypeError, ValidationError):
+                raise DamageError(self.path, f"row {seq} is not a valid entry", seq) from None
+            yield entry.model_copy(update={"seq": seq, "time": when}), digest
+
+
+def require_ledger(folder: Path) -> None:
+    if not (folder / NAME).is_file():
+        problem = f"it is not a run folder: it has no {NAME}"
+        raise InputError.at(folder, "", problem, "give the folder that `labwright run` printed")

@@ -1,0 +1,43 @@
+"""`report.html`: one page that needs no network and runs no script."""
+
+import base64
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from labwright.facts.summary import Summary
+from labwright.facts.text import literal, percent
+from labwright.figures import draw_figures
+from labwright.ledger.entries import Trial
+from labwright.ledger.outputs import Audit, Manuscript, Review
+
+TEMPLATES = Environment(
+    loader=PackageLoader("labwright.report"),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    undefined=StrictUndefined,
+)
+TEMPLATES.filters |= {"literal": literal, "percent": percent}
+MAX_ROWS = 1000
+
+
+def report_page(summary: Summary) -> str:
+    record = summary.record
+    audit = record.output(Audit)
+    figures = draw_figures(summary, "svg")
+    arms = summary.opening.arms
+    names = {program: f"without {knob}" for knob, program in summary.opening.ablations.items()}
+    names |= {arms[arm]: arm for arm in reversed(summary.distinct_arms)}
+    return TEMPLATES.get_template("report.html.j2").render(
+        summary=summary,
+        spec=summary.spec,
+        final=summary.final,
+        numbers=summary.numbers,
+        audit=audit,
+        checks=record.output(Review).checks if audit.passed else [],
+        manuscript=record.output(Manuscript),
+        figures={name: base64.b64encode(svg).decode() for name, svg in figures.items()},
+        trials=record.all(Trial),
+        names=names,
+        max_rows=MAX_ROWS,
+    )

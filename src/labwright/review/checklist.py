@@ -1,0 +1,98 @@
+"""What a referee would ask of the methods, answered from the ledger."""
+
+from labwright.facts.summary import Summary
+from labwright.facts.text import counted, percent
+from labwright.ledger.outputs import Audit, Check
+from labwright.stats.power import POWER
+
+TOLERABLE_FAILURES = 0.1
+
+Answer = tuple[bool, str] | None
+
+
+def checklist(summary: Summary, audit: Audit) -> list[Check]:
+    """Checks that do not apply to this campaign are left out."""
+    answers = {
+        "Power": power(summary),
+        "Control": control(summary),
+        "Failures": failures(summary),
+        "Openings": openings(summary),
+        "Test items": items(summary),
+        "Guards": guards(summary),
+        "Ablations": ablations(summary),
+        "Ranges": ranges(summary),
+        "Isolation": isolation(summary),
+        "Audit": (audit.passed, f"The audit made {counted(len(audit.findings), 'finding')}."),
+    }
+    return [Check(name=name, passed=a[0], detail=a[1]) for name, a in answers.items() if a]
+
+
+def power(summary: Summary) -> Answer:
+    comparison, target = summary.final.comparisons["baseline"], summary.opening.target
+    if not comparison.detectable or not target or not comparison.gain:
+        return None
+    show = summary.numbers.plain
+    enough = comparison.detectable <= max(target, abs(comparison.gain.mean))
+    return enough, (
+        f"The final comparison has {percent(POWER)} power for a gain of "
+        f"{show(comparison.detectable)}. The search gave reason to expect {show(target)}."
+    )
+
+
+def control(summary: Summary) -> Answer:
+    search, control = summary.trials["search"], summary.trials["control"]
+    if not search:
+        return False, "There was no search, so the control is the baseline."
+    return control >= 0.9 * search, f"The control had {control} trials, and the search {search}."
+
+
+def failures(summary: Summary) -> Answer:
+    final = sum(trial.purpose == "final" for trial in summary.failures)
+    total = sum(summary.trials[purpose] for purpose in ("search", "control", "ablation", "final"))
+    few = len(summary.failures) <= TOLERABLE_FAILURES * total
+    detail = (
+        f"{len(summary.failures)} of {total} trials failed, {final} of them on the final split."
+    )
+    return few and not final, detail
+
+
+def openings(summary: Summary) -> Answer:
+    earlier = summary.opening.earlier
+    detail = f"This campaign opened the final split {counted(summary.openings, 'time')}."
+    if earlier:
+        detail += f" Other campaigns had opened it {counted(earlier, 'time')}, uncorrected."
+    return summary.openings == 1 and not earlier, detail
+
+
+def items(summary: Summary) -> Answer:
+    sample = summary.final.sample
+    if reused := summary.final.reused_items:
+        return False, f"{counted(reused, 'final item')} also appeared in the search."
+    if sample.basis == "scalar":
+        detail = "The evaluator gives one number, so the claim is about this test set only."
+        return None if summary.spec.deterministic else (False, detail)
+    return True, f"The intervals cover seeds and {counted(sample.items, 'test item')}."
+
+
+def guards(summary: Summary) -> Answer:
+    results = summary.final.guards
+    states = [f"{each.guard.name} {'broken' if each.broken else 'kept'}" for each in results]
+    return (not any(each.broken for each in results), f"{', '.join(states)}.") if results else None
+
+
+def ablations(summary: Summary) -> Answer:
+    done, changes = len(summary.ablations.variants), len(summary.changes)
+    detail = f"{done} of the winner's {counted(changes, 'change')} had an ablation."
+    return (done == changes, detail) if changes else None
+
+
+def ranges(summary: Summary) -> Answer:
+    if edges := summary.at_edge:
+        return False, f"The winner lies at an end of the range of {', '.join(edges)}."
+    return (True, "The winner lies inside every knob's range.") if summary.changes else None
+
+
+def isolation(summary: Summary) -> Answer:
+    if summary.isolated:
+        return True, "Every trial ran in sandboxes."
+    return False, "Trials ran with no sandbox, so a program could have read the final data."

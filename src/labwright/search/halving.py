@@ -1,0 +1,51 @@
+"""Successive halving: one trial for each candidate, then more for those that may be best."""
+
+from dataclasses import dataclass
+from statistics import fmean
+
+from labwright.facts.scores import BySeed, mean_gain, values
+from labwright.study.spec import StudySpec
+
+
+@dataclass(frozen=True)
+class Round:
+    survivors: int
+    seeds: int
+
+
+def divide_budget(trials: int, noisy: bool) -> tuple[int, list[Round]]:
+    """How many candidates to try, and the rounds that spend the other third of the trials."""
+    left = trials // 3 if noisy else 0
+    # Halving from 2**k survivors takes k rounds and at least 2**(k+1) - 2 trials.
+    count = (left + 2).bit_length() - 2
+    rounds = []
+    for remaining in range(count, 0, -1):
+        survivors = 2**remaining
+        rounds.append(Round(survivors, max(1, left // remaining // survivors)))
+        left -= survivors * rounds[-1].seeds
+    return trials - sum(each.survivors * each.seeds for each in rounds), rounds
+
+
+def ranked(spec: StudySpec, programs: dict[str, BySeed], baseline: BySeed) -> list[str]:
+    """Best first, without any that ever failed. Only programs with the same seeds are compared."""
+
+    def standing(program: str) -> tuple[bool, int, float]:
+        trials = programs[program]
+        score = spec.metric.sign * fmean(values(trials.values(), spec.metric.name))
+        return keeps_guards(spec, trials, baseline), len(trials), score
+
+    sound = [p for p, trials in programs.items() if trials and all(t.ok for t in trials.values())]
+    return sorted(sound, key=standing, reverse=True)
+
+
+def keeps_guards(spec: StudySpec, trials: BySeed, baseline: BySeed) -> bool:
+    return all((mean_gain(g, trials, baseline) or 0) >= -g.tolerance for g in spec.guards)
+
+
+def leader(spec: StudySpec, programs: dict[str, BySeed], baseline: BySeed) -> str | None:
+    """The best program, if it leads the baseline."""
+    for best in ranked(spec, programs, baseline)[:1]:
+        lead = mean_gain(spec.metric, programs[best], baseline) or 0
+        if lead > 0 and keeps_guards(spec, programs[best], baseline):
+            return best
+    return None

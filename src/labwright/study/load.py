@@ -1,0 +1,147 @@
+"""Reading a study's folder, and refusing its mistakes before any work starts."""
+
+import ast
+import difflib
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from packaging.requirements import InvalidRequirement, Requirement
+
+from labwright.errors import InputError
+from labwright.hashing import hash_values
+from labwright.inputs import read_mapping, read_small, read_text, validate
+from labwright.study.data import find_data
+from labwright.study.spec import Knob, Side, StudySpec
+from labwright.study.tree import PARAMS, Tree, is_clutter, read_tree
+
+DEFAULT_PACKAGES = ["scikit-learn", "scipy"]
+REQUIREMENTS = "requirements.txt"
+EVALUATOR_REQUIREMENTS = "requirements-evaluator.txt"
+NOT_THE_EVALUATOR = (
+    *("data", "program", "runs", "study.yaml", "references.bib"),
+    *(REQUIREMENTS, EVALUATOR_REQUIREMENTS),
+)
+
+
+@dataclass(frozen=True)
+class Study:
+    folder: Path
+    spec: StudySpec
+    baseline: Tree
+    evaluator: Tree
+    requirements: dict[Side, list[str]]
+    data: dict[str, Path]
+    """The folders that exist, of `public`, `search` and `final`."""
+    references: str
+    salt: str
+    """Mixed into seeds. No program can know it, so none can work out a trial's seed."""
+
+
+def load_study(folder: Path) -> Study:
+    if folder.name == "study.yaml":
+        folder = folder.parent
+    if not (folder / "study.yaml").is_file():
+        remedy = "give a study's folder, or make one with `labwright new`"
+        raise InputError.at(folder / "study.yaml", "", "the file is missing", remedy)
+    spec = validate(StudySpec, read_mapping(folder / "study.yaml"), folder / "study.yaml")
+    code = parse_python(folder / "evaluate.py")
+    check_evaluator(folder / "evaluate.py", code)
+    references = folder / "references.bib"
+    return Study(
+        folder=folder.resolve(),
+        spec=spec,
+        baseline=load_baseline(folder / "program", spec),
+        evaluator=read_tree(folder, lambda path: is_outside_evaluator(path, folder)),
+        requirements=load_requirements(folder),
+        data=find_data(folder),
+        references=read_text(references) if references.exists() else "",
+        salt=hash_values(ast.unparse(code)),
+    )
+
+
+def load_program(folder: Path) -> Tree:
+    if not (folder / "main.py").is_file():
+        remedy = "put the functions that the evaluator calls in it"
+        raise InputError.at(folder / "main.py", "", "the file is missing", remedy)
+    return read_tree(folder)
+
+
+def load_baseline(folder: Path, spec: StudySpec) -> Tree:
+    program = load_program(folder)
+    parse_python(folder / "main.py")
+    if not spec.knobs and PARAMS not in program.files:
+        return program
+    params = read_params(folder / PARAMS)
+    for name, knob in spec.knobs.items():
+        if name not in params:
+            near = "".join(
+                f" (it has `{key}`)" for key in difflib.get_close_matches(name, params, 1)
+            )
+            problem = f"study.yaml has this knob, but it has no value here{near}"
+            raise InputError.at(folder / PARAMS, name, problem, "add the baseline's value")
+        check_value(folder / PARAMS, name, knob, params[name])
+    # An editor's byte order mark would stop the program's own json.loads.
+    return Tree(program.files | {PARAMS: read_text(folder / PARAMS).encode()})
+
+
+def read_params(path: Path) -> dict[str, object]:
+    remedy = 'write it as {"rate": 0.1, "name": "text"}, with no comment or trailing comma'
+    try:
+        params = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise InputError.at(path, f"line {error.lineno}", error.msg, remedy) from None
+    if not isinstance(params, dict):
+        raise InputError.at(path, "", "it is not a JSON object", remedy)
+    return params
+
+
+def check_value(path: Path, name: str, knob: Knob, value: object) -> None:
+    # Zero turns a quantity off, and no log scale can hold it.
+    if knob.allows(value) or (knob.log and value == 0):
+        return
+    allowed = knob.choices or f"{knob.type} from {knob.low:g} to {knob.high:g}"
+    problem = f"{json.dumps(value)} is outside the knob's values ({allowed})"
+    raise InputError.at(path, name, problem, "change it, or the knob in study.yaml")
+
+
+def parse_python(path: Path) -> ast.Module:
+    try:
+        return ast.parse(read_small(path))
+    except (SyntaxError, ValueError) as error:
+        line = getattr(error, "lineno", None)
+        remedy = "correct the syntax, and save the file as UTF-8"
+        raise InputError.at(path, f"line {line}" if line else "", error.args[0], remedy) from None
+
+
+def check_evaluator(path: Path, code: ast.Module) -> None:
+    fields = ("name", "asname", "id")
+    if "evaluate" not in {getattr(node, f, None) for node in ast.walk(code) for f in fields}:
+        raise InputError.at(path, "evaluate", "there is no such function", "define evaluate(trial)")
+
+
+def is_outside_evaluator(path: Path, study: Path) -> bool:
+    named = path.parent == study and (path.name in NOT_THE_EVALUATOR or path.suffix == ".md")
+    return named or is_clutter(path) or (path / "ledger.db").exists()
+
+
+def load_requirements(folder: Path) -> dict[Side, list[str]]:
+    common, extra = folder / REQUIREMENTS, folder / EVALUATOR_REQUIREMENTS
+    # Arrays cross the sandbox's wall, so every study needs NumPy.
+    program = {"numpy", *(read_requirements(common) if common.exists() else DEFAULT_PACKAGES)}
+    evaluator = program.union(read_requirements(extra) if extra.exists() else [])
+    return {"program": sorted(program), "evaluator": sorted(evaluator)}
+
+
+def read_requirements(path: Path) -> list[str]:
+    requirements = []
+    for number, line in enumerate(read_text(path).splitlines(), 1):
+        if text := re.sub(r"(^|\s)#.*", "", line).strip():
+            try:
+                requirements.append(str(Requirement(text)))
+            except InvalidRequirement:
+                remedy = "list one package a line, such as torch>=2; name an index in UV_INDEX"
+                problem = f"`{text}` is not a package requirement"
+                raise InputError.at(path, f"line {number}", problem, remedy) from None
+    return requirements

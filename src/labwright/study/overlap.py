@@ -1,0 +1,109 @@
+"""Refuses test data that also stands in another split."""
+
+import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import bdtrc
+
+from labwright.errors import InputError
+from labwright.hashing import hash_values
+from labwright.home import home
+from labwright.study.data import hash_files
+
+LINE_FILES = (".csv", ".tsv", ".jsonl", ".txt")
+PAIRS = (("final", "search"), ("final", "public"), ("search", "public"))
+CHANCE = 1e-4
+
+Table = list[int]
+
+
+def check_overlap(data: dict[str, Path]) -> None:
+    if "final" not in data:
+        return
+    files = {split: hash_files(folder) for split, folder in data.items()}
+    cleared = home("cache") / f"disjoint-{hash_values(files)[:32]}"
+    if not cleared.exists():
+        compare_splits(data, files)
+        cleared.touch()
+
+
+def compare_splits(data: dict[str, Path], files: dict[str, dict[str, str]]) -> None:
+    if sorted(files["final"].values()) == sorted(files["search"].values()):
+        raise overlap(data["final"], "its files are the same as those in data/search")
+    tables = {split: dict(tables_in(data[split], files[split])) for split in data}
+    for test, other in PAIRS:
+        elsewhere = Counter(row for table in tables.get(other, {}).values() for row in table)
+        for (path, unit), table in tables[test].items():
+            if shared := suspicious_rows(table, elsewhere):
+                raise overlap(path, f"{shared} of its {len(table)} {unit} are also in data/{other}")
+
+
+def overlap(path: Path, problem: str) -> InputError:
+    remedy = "keep each test item in one split, and files that all splits need in data/public"
+    return InputError.at(path, "", f"the splits overlap: {problem}", remedy)
+
+
+def suspicious_rows(table: Table, elsewhere: Counter[int]) -> int:
+    """The number of shared rows, unless rows of this kind repeat by nature, as labels do."""
+    own = Counter(table)
+    shared = [row for row in table if row in elsewhere]
+    unique = [row for row in own if own[row] == 1 and elsewhere[row] <= 1]
+    repeats = 1 - len(unique) / max(len(table), 1)
+    if not shared or not repeats:
+        return len(shared)
+    # If rows repeat at this rate within a split, about as many meet across splits by chance.
+    chance = min(1, repeats * max(1, elsewhere.total() / len(table)) + 1 / len(table))
+    return len(shared) if bdtrc(len(shared) - 1, len(table), chance) < CHANCE else 0
+
+
+def tables_in(folder: Path, hashes: dict[str, str]) -> Iterator[tuple[tuple[Path, str], Table]]:
+    """Fingerprints of the rows of arrays, the lines of text tables, and all other files whole."""
+    wholes = []
+    for name, digest in hashes.items():
+        path = folder / name
+        if path.stem.upper() in ("README", "LICENSE") or not path.stat().st_size:
+            continue
+        if path.suffix.lower() in (".npy", ".npz"):
+            for key, array in arrays_in(path):
+                yield (path, f"rows of {key}" if key else "rows"), rows_of(array)
+        elif path.suffix.lower() in LINE_FILES:
+            yield (path, "lines"), lines_of(path)
+        else:
+            wholes.append(hash(digest))
+    yield (folder, "files"), wholes
+
+
+def arrays_in(path: Path) -> Iterator[tuple[str, NDArray[Any]]]:
+    try:
+        loaded = np.load(path, mmap_mode="r")
+        if isinstance(loaded, np.ndarray):
+            yield "", loaded
+        else:
+            with loaded:
+                yield from loaded.items()
+    except (ValueError, OSError, EOFError, zipfile.BadZipFile) as error:
+        remedy = "save it with numpy.save or numpy.savez, without Python objects"
+        raise InputError.at(path, "", f"NumPy cannot read it: {error}", remedy) from None
+
+
+def rows_of(array: NDArray[Any]) -> Table:
+    # A single column of numbers is a label, an index or a target. It does not identify an item.
+    numeric = array.dtype.kind in "biuf"
+    if not array.size or not array.ndim or (numeric and array.size == len(array)):
+        return []
+    if numeric:
+        return [hash(row.astype(np.float64).tobytes()) for row in array]
+    return [hash(repr(row.tolist())) for row in array]
+
+
+def lines_of(path: Path) -> Table:
+    with path.open("rb") as file:
+        lines = filter(None, (line.strip() for line in file))
+        if path.suffix.lower() in (".csv", ".tsv"):
+            next(lines, None)  # The header.
+        return [hash(line) for line in lines]

@@ -1,0 +1,149 @@
+"""The contract of `study.yaml`."""
+
+import math
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, StringConstraints, field_validator, model_validator
+
+from labwright.inputs import Input
+
+Name = Annotated[str, StringConstraints(min_length=1, max_length=60)]
+Text = Annotated[str, StringConstraints(min_length=1, max_length=2000)]
+Params = dict[str, Any]
+Side = Literal["program", "evaluator"]
+
+
+class Measure(Input):
+    name: Name
+    """A key of the dict that `evaluate` returns."""
+    goal: Literal["max", "min"]
+    """`max` if higher is better, `min` if lower is."""
+
+    @property
+    def sign(self) -> int:
+        """Multiplies a difference into a gain."""
+        return 1 if self.goal == "max" else -1
+
+
+class Metric(Measure):
+    margin: float | None = Field(default=None, gt=0)
+    """The largest difference that does not matter."""
+    bounds: tuple[float, float] | None = None
+    """The possible values, as [low, high]."""
+
+    @model_validator(mode="after")
+    def check_bounds(self) -> Self:
+        if self.bounds and self.bounds[0] >= self.bounds[1]:
+            raise ValueError("bounds are not in rising order; write them as [low, high]")
+        return self
+
+
+class Guard(Measure):
+    tolerance: float = Field(default=0, ge=0)
+    """How much worse than the baseline it may get."""
+
+
+class Knob(Input):
+    low: float | None = None
+    """The smallest value to try."""
+    high: float | None = None
+    """The largest value to try."""
+    log: bool = False
+    """Whether to search on a logarithmic scale."""
+    type: Literal["float", "int"] = "float"
+    """`float` or `int`."""
+    choices: list[Any] | None = Field(default=None, max_length=1000)
+    """The values to try, instead of a range."""
+
+    @model_validator(mode="after")
+    def check(self) -> Self:
+        if self.choices is None:
+            self.check_range()
+        elif self.low is not None or self.high is not None or self.log:
+            raise ValueError("it has both choices and a range; keep one of the two")
+        elif not all(isinstance(c, str | int | float | None) and c == c for c in self.choices):
+            raise ValueError("a choice is not a word, number or boolean; put it in quotes")
+        elif len(set(map(repr, self.choices))) < max(2, len(self.choices)):
+            raise ValueError("choices has too few or repeated values; list two or more, once each")
+        return self
+
+    def check_range(self) -> None:
+        if self.low is None or self.high is None:
+            raise ValueError("it has no range; give both low and high, or choices")
+        if self.low >= self.high:
+            raise ValueError(f"low ({self.low:g}) is not below high ({self.high:g}); swap them")
+        if self.log and self.low <= 0:
+            raise ValueError("a log scale cannot reach zero; raise low, or drop log")
+        if self.type == "int" and not (self.low.is_integer() and self.high.is_integer()):
+            raise ValueError("an int knob has a fractional end; give whole numbers")
+
+    @property
+    def span(self) -> tuple[float, float]:
+        assert self.low is not None and self.high is not None
+        return self.low, self.high
+
+    def allows(self, value: object) -> bool:
+        if self.choices is not None:
+            return value in self.choices
+        if isinstance(value, bool) or not isinstance(value, int | float):
+            return False
+        whole = self.type == "float" or float(value).is_integer()
+        return whole and self.span[0] <= value <= self.span[1]
+
+    def position(self, value: Any) -> float:
+        """Where a value lies in the range, from 0 to 1."""
+        low, high = self.span
+        if self.log:
+            return math.log(max(value, low) / low) / math.log(high / low)
+        return float(value - low) / (high - low)
+
+
+class TrialLimits(Input):
+    seconds: float = Field(default=60, gt=0, le=30 * 86400)
+    """Wall-clock time for one trial."""
+    memory_mb: int = Field(default=2048, ge=64)
+    """Resident memory, for the program and for the evaluator."""
+    disk_mb: int = Field(default=512, ge=1)
+    """What each may write."""
+    processes: int = Field(default=128, ge=4)
+    """Processes and threads that each may run at once."""
+    output_mb: int = Field(default=16, ge=1)
+    """What each may print."""
+    gpus: int = 0
+
+    @field_validator("gpus")
+    @classmethod
+    def check_gpus(cls, gpus: int) -> int:
+        if gpus:
+            raise ValueError("this version gives trials no GPU; set it to 0")
+        return gpus
+
+
+class StudySpec(Input):
+    title: Annotated[str, StringConstraints(min_length=1, max_length=300)]
+    """The paper's title."""
+    question: Text
+    """What the campaign should find out, in a sentence."""
+    metric: Metric
+    """What to improve, such as {name: accuracy, goal: max}."""
+    guards: list[Guard] = Field(default=[], max_length=20)
+    """A list of other measures that may not get worse."""
+    rules: list[Text] = Field(default=[], max_length=50)
+    """A list of sentences that every program must obey."""
+    knobs: dict[Name, Knob] = Field(default={}, max_length=100)
+    """The values in params.json that the tuner may change, by name."""
+    limits: TrialLimits = TrialLimits()
+    """The limits of one trial."""
+    deterministic: bool = False
+    """Whether the seed has no effect on the score."""
+
+    @property
+    def measures(self) -> list[Measure]:
+        return [self.metric, *self.guards]
+
+    @field_validator("guards")
+    @classmethod
+    def check_guards(cls, guards: list[Guard]) -> list[Guard]:
+        if len({guard.name for guard in guards}) < len(guards):
+            raise ValueError("two guards have one name; keep one of them")
+        return guards

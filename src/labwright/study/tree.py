@@ -1,0 +1,91 @@
+"""A tree of files, identified by its content: a program, or an evaluator with its helpers."""
+
+import difflib
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from labwright.errors import InputError
+from labwright.hashing import hash_bytes, hash_values
+from labwright.study.spec import Params
+
+PARAMS = "params.json"
+MAX_BYTES = 50 << 20
+MAX_FILES = 5000
+CLUTTER = ("__pycache__", "Thumbs.db", "desktop.ini", "__MACOSX")
+
+
+@dataclass(frozen=True)
+class Tree:
+    files: dict[str, bytes]
+
+    @cached_property
+    def hashes(self) -> dict[str, str]:
+        return {name: hash_bytes(content) for name, content in sorted(self.files.items())}
+
+    @cached_property
+    def hash(self) -> str:
+        return hash_values(self.hashes)
+
+    @property
+    def params(self) -> Params:
+        return dict(json.loads(self.files.get(PARAMS, b"{}")))
+
+    def with_params(self, changes: Params) -> "Tree":
+        params = self.params | changes
+        if params == self.params:
+            return self
+        text = json.dumps(params, indent=2, ensure_ascii=False) + "\n"
+        return Tree(self.files | {PARAMS: text.encode()})
+
+    def write(self, folder: Path) -> None:
+        for name, content in self.files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+
+    def patch_from(self, old: "Tree") -> bytes:
+        """A unified diff, for `git apply` or `patch -p1` in the program's folder."""
+        patch = []
+        for name in sorted(old.files | self.files):
+            before, after = (t.files.get(name, b"").splitlines(keepends=True) for t in (old, self))
+            source = f"a/{name}" if name in old.files else "/dev/null"
+            target = f"b/{name}" if name in self.files else "/dev/null"
+            names = source.encode(), target.encode()
+            for line in difflib.diff_bytes(difflib.unified_diff, before, after, *names):
+                patch += [
+                    line,
+                    b"" if line.endswith(b"\n") else b"\n\\ No newline at end of file\n",
+                ]
+        return b"".join(patch)
+
+
+def is_clutter(path: Path) -> bool:
+    """What tools leave in a folder. Hidden files count, since secrets live in them."""
+    return path.name.startswith(".") or path.name in CLUTTER or (path / "pyvenv.cfg").exists()
+
+
+def walk(folder: Path, skip: Callable[[Path], bool] = is_clutter) -> Iterator[Path]:
+    """Everything but folders, in order, without following links."""
+    for path in sorted(folder.iterdir()):
+        if skip(path):
+            continue
+        if path.is_dir() and not path.is_symlink():
+            yield from walk(path, skip)
+        else:
+            yield path
+
+
+def read_tree(folder: Path, skip: Callable[[Path], bool] = is_clutter) -> Tree:
+    files: dict[str, bytes] = {}
+    size = 0
+    for path in walk(folder, skip):
+        if path.is_symlink() or not path.is_file():
+            raise InputError.at(path, "", "it is a link or a special file", "put a copy there")
+        size += path.stat().st_size
+        if size > MAX_BYTES or len(files) >= MAX_FILES:
+            problem = f"code is limited to {MAX_BYTES >> 20} MB and {MAX_FILES} files"
+            raise InputError.at(path, "", problem, "move data and weights under data/")
+        files[path.relative_to(folder).as_posix()] = path.read_bytes()
+    return Tree(files)

@@ -1,0 +1,110 @@
+"""Where trials run. An executor measures; it never writes to the ledger."""
+
+import logging
+import threading
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Protocol
+from weakref import WeakSet
+
+from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
+
+from labwright.errors import InputError, MachineError
+from labwright.home import home
+from labwright.sandbox.base import Job, Launcher, Limits, Sandbox
+from labwright.sandbox.packages import install
+from labwright.sandbox.process import Process
+from labwright.study.load import Study
+from labwright.study.spec import Side
+from labwright.trials.outcome import Outcome, Request, Split
+from labwright.trials.preload import libraries_of
+from labwright.trials.relay import SUMMARY_SECONDS, Relay
+
+log = logging.getLogger(__name__)
+
+
+class Executor(Protocol):
+    def submit(self, request: Request) -> Future[Outcome]: ...
+
+    def close(self) -> None:
+        """Stops every trial that is still running."""
+
+
+class LocalExecutor:
+    def __init__(self, study: Study, sandbox: Sandbox, workers: int):
+        for path in (study.folder, *study.data.values()):
+            check_hidden(sandbox, path)
+        self._study = study
+        self._sandbox = sandbox
+        self._packages = packages_of(study, sandbox)
+        self._pool = ThreadPoolExecutor(workers, thread_name_prefix="trial")
+        self._lock = threading.Lock()
+        self._launchers: dict[tuple[Side, Split], Launcher] = {}
+        self._running: WeakSet[Process] = WeakSet()
+        self._closed = False
+
+    def submit(self, request: Request) -> Future[Outcome]:
+        retrying = Retrying(
+            retry=retry_if_exception_type(MachineError) & (lambda _: not self._closed),
+            stop=stop_after_attempt(3),
+            wait=wait_exponential(0.2),
+            before_sleep=lambda _: log.warning("A sandbox failed. Its trial will run again."),
+            reraise=True,
+        )
+        return self._pool.submit(retrying, self._run, request)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for process in self._running:
+                process.hang_up()
+        self._pool.shutdown(cancel_futures=True)
+        for launcher in self._launchers.values():
+            launcher.close()
+
+    def _run(self, request: Request) -> Outcome:
+        outcome = Relay(self._study, request, lambda side: self._start(side, request.split)).run()
+        if self._closed:  # We ended it, so its status says nothing of the program.
+            raise CancelledError
+        return outcome
+
+    def _start(self, side: Side, split: Split) -> Process:
+        # A program's sandbox is the same for both splits, so it cannot tell them apart.
+        process = self._launcher(side, "search" if side == "program" else split).start()
+        with self._lock:
+            self._running.add(process)
+            if self._closed:
+                process.hang_up()
+        return process
+
+    def _launcher(self, side: Side, split: Split) -> Launcher:
+        with self._lock:
+            if (side, split) not in self._launchers:
+                self._launchers[side, split] = self._sandbox.launcher(self._job(side, split))
+            return self._launchers[side, split]
+
+    def _job(self, side: Side, split: Split) -> Job:
+        study = self._study
+        visible = ["public"] if side == "program" else ["public", "search", split]
+        code = study.baseline if side == "program" else study.evaluator
+        # The controller keeps the trial's clock. The sandbox's own deadline is the backstop.
+        seconds = study.spec.limits.seconds + (1 if side == "program" else 2 * SUMMARY_SECONDS)
+        return Job(
+            entry=f".{side}",
+            mounts={"packages": self._packages[side]}
+            | {name: study.data.get(name) or home("empty") for name in visible},
+            imports=("packages",),
+            preload=(*libraries_of(code), f".{side}"),
+            limits=Limits(seconds, **study.spec.limits.model_dump(exclude={"seconds", "gpus"})),
+            repeated=True,
+        )
+
+
+def packages_of(study: Study, sandbox: Sandbox) -> dict[Side, Path]:
+    return {side: install(wanted, sandbox.python) for side, wanted in study.requirements.items()}
+
+
+def check_hidden(sandbox: Sandbox, path: Path) -> None:
+    if sandbox.exposes(path):
+        problem = "it lies in a system folder, which every program can read"
+        raise InputError.at(path, "", problem, "move it elsewhere, such as your home folder")

@@ -1,0 +1,47 @@
+"""What is asked of a trial, and what comes of it."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel
+
+from labwright.study.spec import Side
+from labwright.study.tree import Tree
+
+Status = Literal["ok", "invalid", "crashed", "timeout", "out_of_memory"]
+Split = Literal["search", "final"]
+Curves = dict[str, list[tuple[float, float]]]
+
+UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Request:
+    program: Tree
+    split: Split
+    seed: int
+    detailed: bool = False
+    """Whether to identify and resample the test items, which only intervals need."""
+    by_content: bool = False
+    """Whether items are known by their content, because seeds move them about."""
+
+
+class Outcome(BaseModel):
+    status: Status
+    reason: str | None = None
+    mistake: bool = False
+    """Whether the reason is a mistake in the evaluator."""
+    metrics: dict[str, float] = {}
+    """Empty unless the status is `ok`: a failure is never a number."""
+    samples: dict[str, dict[str, bytes]] = {}
+    """For each metric, the raw arrays behind it: `scores`, `resamples`, `ids`, `marks`."""
+    curves: Curves = {}
+    self_reported: Curves = {}
+    logs: dict[Side, str] = {}
+    seconds: float = 0
+
+
+def printable(text: str) -> str:
+    """Text from a sandbox, without the codes that would steer a terminal."""
+    return UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n").replace("\r", "\n"))

@@ -1,0 +1,6 @@
+"""The exploration task."""
+
+from labwright.campaign.exploration import EXPLORATION
+from labwright.tasks.step import step_task
+
+explore = step_task(EXPLORATION, "Searches for a better program, beside a control arm.")
