@@ -51,6 +51,8 @@ def render(draw: Callable[[Axes], None], height: float, kind: str) -> bytes:
 def gain_rows(summary: Summary) -> list[tuple[str, float, float, float, bool]]:
     final = summary.final
     named = {f"over the {arm}": each for arm, each in final.comparisons.items()}
+    if "control" not in summary.distinct_arms:
+        del named["over the control"]
     named |= {f"from {knob[:30]}": each for knob, each in final.ablations.items()}
     return [
         (label, each.gain.mean, each.gain.low, each.gain.high, each.verdict != "inconclusive")

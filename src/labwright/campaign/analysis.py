@@ -20,7 +20,7 @@ def analyse_campaign(campaign: Campaign, final: FinalEvaluation) -> Done[Analysi
         notes.append(f"the search {side}stated the gain by {abs(analysis.optimism):.2g}")
     metrics = {
         "search_optimism": analysis.optimism,
-        "luck": analysis.luck.luck if analysis.luck else None,
+        "luck": analysis.luck.size if analysis.luck else None,
         "failed_trials": failed,
         **{f"importance/{name}": share for name, share in analysis.importance.items()},
     }

@@ -18,8 +18,8 @@ from labwright.ledger.outputs import Ablations, Exploration, FinalEvaluation, Qu
 from labwright.stats.power import power, seeds_needed
 from labwright.stats.verdict import opening_alpha
 
-# The search's best is partly luck, so the seeds are planned for a smaller gain than it showed.
-DISCOUNT = 2 / 3
+# The search's best is partly luck, so the seeds are planned for half the gain that it showed.
+DISCOUNT = 0.5
 
 
 def evaluate_final(

@@ -118,8 +118,9 @@ class Catalogue:
         self.gain("search.optimism", analysis.optimism, "That lead, less the final gain", behind)
         if luck := analysis.luck:
             self.score("luck.first", luck.first, "The best first trial", luck.trials)
-            self.score("luck.repeated", luck.repeated, "Its mean on other seeds", luck.trials)
-            self.score("luck.size", abs(luck.luck), "The change in its lead", luck.trials)
+            self.gain("luck.first_gain", luck.first_gain, "Its gain on that seed", luck.trials)
+            self.gain("luck.later_gain", luck.later_gain, "Its gain on other seeds", luck.trials)
+            self.score("luck.size", luck.size, "The gain that did not repeat", luck.trials)
         failures = self.summary.failures
         self.count("failed", len(failures), "trial", seqs(failures))
         statuses = ", ".join(f"{n} {s.replace('_', ' ')}" for s, n in analysis.failures.items())

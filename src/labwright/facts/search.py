@@ -1,7 +1,6 @@
 """What the search showed. All of it is exploratory: search is selection, never evidence."""
 
 from collections import Counter
-from statistics import fmean
 
 from labwright.facts.final import FinalResult
 from labwright.facts.scores import BySeed, by_program, mean_gain, values
@@ -55,8 +54,8 @@ class SearchResult:
             return None
         return Luck(
             first=best.metrics[name],
-            repeated=fmean(values(later.values(), name)),
-            luck=at_first - afterwards,
+            first_gain=at_first,
+            later_gain=afterwards,
             trials=sorted(t.seq for t in (best, *later.values(), *self.baseline.values())),
         )
 

@@ -42,7 +42,8 @@ class Score(float):
 
     def marks(self, units: Ids) -> Ids:
         """A fingerprint of each unit's rows, to count the units on which two programs differ."""
-        rows = [fingerprint(row) for row in zip(*self.columns, strict=True)]
+        columns = [c.astype(np.float64) if c.dtype.kind in "biuf" else c for c in self.columns]
+        rows = [fingerprint(row) for row in zip(*columns, strict=True)]
         names, places = np.unique(units, return_inverse=True)
         marks = names.copy()
         np.add.at(marks, places, np.array(rows, dtype=np.uint64))

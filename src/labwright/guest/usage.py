@@ -48,5 +48,5 @@ def peak_bytes(used: resource.struct_rusage) -> int:
 
 def scratch_bytes() -> int:
     """What the writable folders hold. Each file counts a block more, so empty ones are not free."""
-    disks = map(os.statvfs, SCRATCH)
+    disks = map(os.statvfs, [*SCRATCH, "/dev"])  # Docker lets root write to its own /dev.
     return sum((d.f_blocks - d.f_bfree + d.f_files - d.f_ffree) * d.f_frsize for d in disks)

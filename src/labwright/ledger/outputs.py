@@ -50,11 +50,14 @@ class FinalEvaluation(Output):
 class Luck(BaseModel):
     first: float
     """The best score that any candidate had in its first trial."""
-    repeated: float
-    """That candidate's mean on other search seeds."""
-    luck: float
-    """How much of the first score's gain over the baseline did not repeat."""
+    first_gain: float
+    later_gain: float
+    """That candidate's gain over the baseline on other search seeds."""
     trials: list[int]
+
+    @property
+    def size(self) -> float:
+        return self.first_gain - self.later_gain
 
 
 class Analysis(Output):

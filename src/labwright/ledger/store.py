@@ -4,6 +4,7 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -47,18 +48,17 @@ class Ledger:
         self.path = folder / NAME
         self.record = Record(self.blob)
         mode = "rwc" if write else "ro"
-        self._db = sqlite3.connect(
-            f"{self.path.resolve().as_uri()}?mode={mode}", 60, uri=True, check_same_thread=False
-        )
         try:
-            if write and not self._db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                self._db.executescript(SCHEMA + "COMMIT;")
-            self._load()
-        except BaseException as error:
-            self.close()
-            if isinstance(error, sqlite3.DatabaseError):
-                raise DamageError(self.path, f"it cannot be read: {error}") from None
-            raise
+            with ExitStack() as on_error:
+                uri = f"{self.path.resolve().as_uri()}?mode={mode}"
+                self._db = sqlite3.connect(uri, timeout=60, uri=True, check_same_thread=False)
+                on_error.callback(self.close)
+                if write and not self._db.execute("SELECT 1 FROM sqlite_master").fetchone():
+                    self._db.executescript(SCHEMA + "COMMIT;")
+                self._load()
+                on_error.pop_all()
+        except sqlite3.DatabaseError as error:
+            raise DamageError(self.path, f"it cannot be read: {error}") from None
 
     def close(self) -> None:
         self._db.close()

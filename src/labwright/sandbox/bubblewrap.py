@@ -98,6 +98,8 @@ class Bubblewrap:
 
 def single_use(job: Job) -> Iterator[str]:
     yield from ("--uid", "1000", "--gid", "1000", "--disable-userns")
+    # Root owns the kernel's settings, and could write them with no capability at all.
+    yield from ("--ro-bind", "/proc/sys", "/proc/sys")
     for folder in ("/tmp", "/dev/shm"):
         yield from ("--size", str(job.limits.scratch_mb << 20), "--tmpfs", folder)
 

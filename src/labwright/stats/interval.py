@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import betaincinv, stdtrit
 
 from labwright.stats.sample import Floats, Sample
 
@@ -22,11 +22,10 @@ class Interval:
 def estimate(sample: Sample, alpha: float) -> Interval:
     """For one program's score. Needs two seeds or more."""
     mean = float(sample.means.mean())
-    variance, freedom = variance_of_mean(sample)
-    critical = t_critical(alpha, freedom)
     if is_proportion(sample):
-        return Interval(mean, *wilson(mean, variance, critical, sample.items), len(sample.means))
-    half = critical * math.sqrt(variance)
+        return Interval(mean, *proportion_interval(sample, alpha), len(sample.means))
+    variance, freedom = variance_of_mean(sample)
+    half = t_critical(alpha, freedom) * math.sqrt(variance)
     return Interval(mean, mean - half, mean + half, len(sample.means))
 
 
@@ -134,12 +133,19 @@ def is_proportion(sample: Sample) -> bool:
     return bool(np.nanmin(values) >= 0 and np.nanmax(values) <= 1)
 
 
-def wilson(mean: float, variance: float, critical: float, items: int) -> tuple[float, float]:
-    """Wilson's interval at the effective sample size. Near 0 or 1 a symmetric one is too short."""
+def proportion_interval(sample: Sample, alpha: float) -> tuple[float, float]:
+    """Korn and Graubard's: Clopper-Pearson at the effective sample size.
+
+    Near 0 or 1 a symmetric interval covers too seldom.
+    """
+    mean = float(sample.means.mean())
+    variance, freedom = variance_of_mean(sample)
     spread = mean * (1 - mean)
-    if spread and not variance:
+    if spread and variance < 1e-14 * spread:
         return mean, mean
-    weight = critical**2 * (variance / spread if spread else 1 / items)
-    centre = (mean + weight / 2) / (1 + weight)
-    half = math.sqrt(weight * spread + weight**2 / 4) / (1 + weight)
-    return max(0, min(mean, centre - half)), min(1, max(mean, centre + half))
+    shrink = (t_critical(alpha, math.inf) / t_critical(alpha, freedom)) ** 2
+    size = shrink * spread / variance if spread else sample.items
+    hits, misses = size * mean, size * (1 - mean)
+    low = betaincinv(hits, misses + 1, alpha / 2) if hits else 0
+    high = betaincinv(hits + 1, misses, 1 - alpha / 2) if misses else 1
+    return float(low), float(high)

@@ -1,0 +1,91 @@
+"""Campaigns on studies whose truth is known, through the library's own steps.
+
+Trials run in this process by default, for speed. The evaluator's side is the real one, with its
+resampling; only the sandbox walls are left out.
+"""
+
+import contextlib
+import json
+import sys
+import tempfile
+from concurrent.futures import Future
+from pathlib import Path
+
+from labwright.campaign.ablation import ABLATION
+from labwright.campaign.campaign import freeze, open_campaign
+from labwright.campaign.drafting import DRAFTING
+from labwright.campaign.exploration import EXPLORATION
+from labwright.campaign.final_evaluation import FINAL_EVALUATION
+from labwright.guest.evaluator import summarise
+from labwright.guest.trial import Trial
+from labwright.hashing import derive_seed
+from labwright.settings import Settings
+from labwright.study.load import load_study
+from labwright.study.tree import Tree
+from labwright.trials.executor import LocalExecutor
+from labwright.trials.outcome import Outcome
+from labwright.trials.relay import evaluator_start, scored
+
+
+class DirectChannel:
+    """Answers the evaluator's calls from a program in this process."""
+
+    def __init__(self, functions):
+        self.functions = functions
+
+    def send(self, kind, call):
+        self.answer = self.functions[call["name"]](*call["args"], **call["kwargs"])
+
+    def receive(self):
+        return None, self.answer
+
+
+class DirectExecutor:
+    def __init__(self, study, sandbox, workers):
+        self.study = study
+
+    def submit(self, request):
+        future = Future()
+        try:
+            future.set_result(self.run(request))
+        except RuntimeError as error:  # The program that drafting breaks on purpose.
+            future.set_result(Outcome(status="crashed", reason=str(error)))
+        return future
+
+    def run(self, request):
+        seed = derive_seed(self.study.salt, "program", request.seed)
+        sys.modules["labwright"].seed = seed
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            request.program.write(Path(folder))
+            exec(request.program.files["main.py"], program := {})
+        exec(self.study.evaluator.files["evaluate.py"], evaluator := {})
+        start = evaluator_start(self.study, request)
+        trial = Trial(
+            DirectChannel(program), start, dict.fromkeys(["public", "search", "final"], "")
+        )
+        return scored(self.study.spec, summarise(trial, evaluator["evaluate"](trial), start))
+
+    def close(self):
+        """Nothing outlasts a trial."""
+
+
+@contextlib.contextmanager
+def simulated_campaign(spec, program, evaluator, params, seed, sandbox=None):
+    """Runs a campaign as far as its verdicts, with default settings, and gives its record."""
+    files = {
+        "study.yaml": json.dumps({"title": "Simulation", "question": "Is it better?", **spec}),
+        "program/main.py": program,
+        "program/params.json": json.dumps(params),
+        "evaluate.py": evaluator,
+        "requirements.txt": "",
+    }
+    settings = Settings(seed=seed, workers=1, sandbox=sandbox or "none")
+    with tempfile.TemporaryDirectory() as name:
+        study, run = Path(name, "study"), Path(name, "run")
+        Tree({path: text.encode() for path, text in files.items()}).write(study)
+        freeze(load_study(study), run)
+        executor = LocalExecutor if sandbox else DirectExecutor
+        with open_campaign(run, lambda _: settings, executor) as campaign:
+            exploration = EXPLORATION.run(campaign, DRAFTING.run(campaign))
+            FINAL_EVALUATION.run(campaign, exploration, ABLATION.run(campaign, exploration))
+            yield campaign.record

@@ -1,0 +1,69 @@
+import os
+from functools import cache
+
+import pytest
+
+from labwright.errors import MachineError
+from labwright.sandbox.bubblewrap import Bubblewrap
+from labwright.sandbox.choose import open_docker
+from labwright.sandbox.plain import Plain
+
+SANDBOXES = {
+    "bubblewrap": Bubblewrap,
+    "bubblewrap-cold": lambda: Bubblewrap(fork=False),
+    "docker": lambda: open_docker("labwright-sandbox"),
+    "none": Plain,
+}
+ISOLATING = ["bubblewrap", "bubblewrap-cold", pytest.param("docker", marks=pytest.mark.docker)]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def labwright_home(tmp_path_factory):
+    """One home for all workers, so that packages are installed once."""
+    base = tmp_path_factory.getbasetemp()
+    home = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "home"
+    os.environ["LABWRIGHT_HOME"] = str(home)
+    for name in ("PREFECT_API_URL", "MLFLOW_TRACKING_URI"):
+        os.environ.pop(name, None)
+    return home
+
+
+def missing(what):
+    """A user's machine may lack a part. CI may not."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(what)
+
+
+@cache
+def open_sandbox(name):
+    try:
+        return SANDBOXES[name]()
+    except MachineError as error:
+        return missing(str(error))
+
+
+@pytest.fixture(params=[*ISOLATING, "none"])
+def any_sandbox(request):
+    return open_sandbox(request.param)
+
+
+@pytest.fixture(params=ISOLATING)
+def isolating_sandbox(request):
+    return open_sandbox(request.param)
+
+
+@pytest.fixture
+def sandbox():
+    return open_sandbox("bubblewrap")
+
+
+@pytest.fixture
+def docker_sandbox():
+    return open_sandbox("docker")
+
+
+@pytest.fixture(scope="session")
+def tex():
+    from labwright.paper.compile import has_tex
+
+    if not has_tex(open_sandbox("bubblewrap")):
+        missing("TeX is not installed")

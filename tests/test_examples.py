@@ -1,0 +1,94 @@
+"""The shipped examples, from the checkout, from a wheel and from a git URL."""
+
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from helpers import ROOT, complete, labwright, new_campaign, pdf_text, run_trials
+from uv import find_uv_bin
+
+pytestmark = pytest.mark.slow
+
+
+def example(name, tmp_path):
+    return shutil.copytree(ROOT / "examples" / name, tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("name", "low", "high"), [("digits", 0.92, 1), ("ood", 0.93, 1), ("circles", 2.55, 2.635984)]
+)
+def test_an_example_has_a_fair_baseline_and_an_audited_paper(
+    sandbox, tex, tmp_path, name, low, high
+):
+    with new_campaign(ROOT / "examples" / name, tmp_path / "run") as campaign:
+        result = complete(campaign)
+    assert (result["audit"], result["trials"]["failed"]) == ("passed", 0)
+    assert low < result["final"]["baseline"]["mean"] < high
+    assert "Limitations" in pdf_text(tmp_path / "run")
+
+
+@pytest.mark.docker
+def test_a_campaign_in_docker(docker_sandbox, tmp_path):
+    settings = ["sandbox=docker", "budget.trials=3", "final.seeds=2", "ablation.max=0"]
+    with new_campaign(ROOT / "examples" / "circles", tmp_path / "run", *settings) as campaign:
+        assert complete(campaign)["audit"] == "passed"
+    assert "(sandbox: docker)" in pdf_text(tmp_path / "run")
+
+
+@pytest.mark.parametrize(
+    ("radius", "status"),
+    [(1 / 16, "ok"), (1 / 16 + 2e-17, "invalid"), (float("nan"), "invalid"), (-1.0, "invalid")],
+)
+def test_circles_are_checked_exactly(sandbox, tmp_path, radius, status):
+    study = example("circles", tmp_path)
+    grid = f"[[(i % 6 + 1) / 8, (i // 6 + 1) / 8, float('{radius!r}')] for i in range(n)]"
+    (study / "program/main.py").write_text(f"def pack(n): return {grid}")
+    assert run_trials(sandbox, study)[0].status == status
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ("(images - images.mean(axis=0)) @", "depend on the other items"),
+        ("__import__('sklearn') @", "No module named 'sklearn'"),
+    ],
+)
+def test_the_detector_has_neither_the_batch_nor_the_data_set(sandbox, tmp_path, change, reason):
+    main = example("ood", tmp_path) / "program/main.py"
+    main.write_text(main.read_text().replace('(images - model["mean"]) @', change))
+    assert reason in run_trials(sandbox, tmp_path / "ood")[0].reason
+
+
+def call(*command, cwd=None):
+    subprocess.run(list(map(str, command)), cwd=cwd, check=True)
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_runs_outside_the_checkout(sandbox, tex, tmp_path, source):
+    clone, uv = tmp_path / "clone", find_uv_bin()
+    litter = shutil.ignore_patterns(".*", "build", "runs", "*.egg-info", "__pycache__")
+    shutil.copytree(ROOT, clone, ignore=litter)
+    if source == "wheel":
+        call(uv, "build", "--quiet", "--out-dir", tmp_path, clone)
+        (target,) = tmp_path.glob("*.whl")
+        tops = {name.split("/")[0] for name in zipfile.ZipFile(target).namelist()}
+        assert {top for top in tops if not top.endswith(".dist-info")} == {"labwright"}
+    else:
+        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]
+        for step in (["init", "-q"], ["add", "."], [*identity, "commit", "-qm", "Test"]):
+            call("git", *step, cwd=clone)
+        target = f"git+{clone.as_uri()}"
+    call(uv, "venv", "--quiet", "--python", sys.executable, venv := tmp_path / "venv")
+    call(uv, "pip", "install", "--quiet", "--python", venv, "-c", ROOT / "constraints.txt", target)
+    shutil.rmtree(clone)
+
+    installed = {"command": str(venv / "bin/labwright"), "cwd": tmp_path}
+    assert labwright("new", "starter", **installed).returncode == 0
+    study = example("circles" if source == "git" else "digits", tmp_path)
+    done = labwright("run", study, "--out", "run", "--config", "quick", "--json", **installed)
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)["audit"] == "passed"
+    assert (tmp_path / "run/paper/paper.pdf").exists()
