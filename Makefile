@@ -25,8 +25,8 @@ image: ## Build the Docker sandbox's image on BASE
 	docker build $(BUILD_FLAGS) --build-arg BASE=$(BASE) --tag labwright-sandbox - < Dockerfile
 
 bench: setup ## Measure false claims, power and coverage
-	$(BIN)/python benchmarks/false_claims.py
-	$(BIN)/python benchmarks/coverage.py
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/false_claims.py
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/coverage.py
 
 constraints: setup ## Pin the newest versions of all packages
 	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --upgrade \

@@ -92,9 +92,7 @@ def main():
     parser.add_argument("--sandbox", help="run the trials in real sandboxes, such as bubblewrap")
     arguments = parser.parse_args()
     count, met = arguments.campaigns, True
-    print(
-        f"{count} campaigns a study. Shares that claim `better`, and whose interval holds the truth."
-    )
+    print(f"{count} campaigns a study: claims of `better`, and intervals that hold the truth.")
     print(f"{'':32}{'baseline':>9}{'either':>8}{'best of 40':>12}{'gain CI':>9}{'score CI':>10}")
     with tempfile.TemporaryDirectory() as home:
         os.environ["LABWRIGHT_HOME"] = home
@@ -104,7 +102,8 @@ def main():
                 total = sum(runs, Counter())
                 print(
                     f"{study:32}{total['better'] / count:9.1%}{total['either'] / count:8.1%}"
-                    f"{total['naive'] / count:12.1%}{total['gain_covered'] / total['compared']:9.1%}"
+                    f"{total['naive'] / count:12.1%}"
+                    f"{total['gain_covered'] / total['compared']:9.1%}"
                     f"{total['score_covered'] / count:10.1%}",
                     flush=True,
                 )

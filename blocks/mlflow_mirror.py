@@ -19,6 +19,7 @@ STATUSES = {"completed": "FINISHED", "failed": "FAILED", "interrupted": "KILLED"
 # The most metrics that one request may hold.
 BATCH = 1000
 ENTRIES = 100
+HEADLINE = ("winner/mean", "baseline/mean", "control/mean", "gain_over_baseline/")
 
 
 class Mirror:
@@ -103,7 +104,10 @@ class Mirror:
         run = self._child(step, step.name, tags, step.seconds)
         self._log(run, {**step.metrics, "seconds": step.seconds, "cost_usd": step.cost_usd}, step)
         if step.name == "final_evaluation":
-            self._log(self.parent, step.metrics, step, step.seq)
+            headline = {n: value for n, value in step.metrics.items() if n.startswith(HEADLINE)}
+            self._log(
+                self.parent, {f"final/{n.replace('/', '_')}": v for n, v in headline.items()}, step
+            )
             verdicts = [RunTag(f"verdict/{a}", v) for a, v in step.output["verdicts"].items()]
             self.client.log_batch(self.parent, tags=verdicts)
 
@@ -134,6 +138,7 @@ class Mirror:
     def _run(self, entry: Entry, name: str, tags: dict[str, str], began: float = 0) -> str:
         if str(entry.seq) not in self.runs:
             tags = {**tags, CAMPAIGN: self.record.start.id, ENTRY: str(entry.seq)}
+            tags["mlflow.source.name"] = "labwright"
             start = milliseconds(began or entry.time)
             run = self.client.create_run(self.experiment, start, tags, name)
             self.runs[str(entry.seq)] = run.info.run_id

@@ -7,6 +7,7 @@ from uuid import UUID
 from prefect import State, Task, get_run_logger
 from prefect.client.schemas import TaskRun
 from prefect.context import TaskRunContext
+from prefect.runtime import task_run
 
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.stage import Stage
@@ -22,16 +23,15 @@ STARTED: set[UUID] = set()
 
 def step_task(stage: Stage[O], description: str, cache: bool = True) -> Callable[..., O]:
     def work(campaign: Campaign, inputs: tuple[Output, ...]) -> O:
+        STARTED.add(UUID(task_run.id))
         output = stage.run(campaign, *inputs)
         if step := campaign.record.step(stage.name):
             get_run_logger().info(step.summary)
         return output
 
     def cache_key(context: TaskRunContext, arguments: dict[str, Any]) -> str:
+        STARTED.add(context.task_run.id)  # On a hit, `work` is never called.
         return stage.key(arguments["campaign"], *arguments["inputs"])
-
-    def note(task: Any, run: TaskRun, state: State[Any]) -> None:
-        STARTED.add(run.id)
 
     task = Task(
         work,
@@ -44,8 +44,6 @@ def step_task(stage: Stage[O], description: str, cache: bool = True) -> Callable
         cache_key_fn=cache_key if cache else None,
         persist_result=cache,
         result_serializer="json",
-        on_running=[note],
-        on_completion=[note],
     )
 
     def call(campaign: Campaign, *inputs: Output) -> O:

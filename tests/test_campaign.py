@@ -215,7 +215,8 @@ def test_reruns_reuse_trials_and_another_opening_must_be_asked_for(tmp_path):
     assert not set(before.seeds) & set(after.seeds)
     assert result["audit"] == "passed"
     assert (
-        "opened the final split \\fact{openings}{2 times}" in (run / "paper/paper.tex").read_text()
+        "opened the final split \\fact{openings.own}{2 times}"
+        in (run / "paper/paper.tex").read_text()
     )
 
 
@@ -264,3 +265,16 @@ def test_the_ledger_is_append_only_and_has_a_format(tmp_path):
     database.close()
     with pytest.raises(InputError, match="format 2"), open_campaign(tmp_path / "run"):
         pass
+
+
+def test_an_interrupt_just_after_a_commit_loses_nothing(tmp_path):
+    def interrupt(*_):
+        del campaign.record.add
+        raise KeyboardInterrupt
+
+    with new_campaign(write_study(tmp_path / "study"), tmp_path / "run") as campaign:
+        campaign.record.add = interrupt
+        with pytest.raises(KeyboardInterrupt):
+            campaign.ledger.append(Rerun(step="first"))
+        campaign.ledger.append(Rerun(step="second"))
+    assert [each.step for each in entries(tmp_path / "run", Rerun)] == ["first", "second"]

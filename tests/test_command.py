@@ -154,7 +154,10 @@ def test_mlflow_has_the_campaign_its_steps_and_its_candidates(finished, home):
         assert {metric, "seconds", "cost_usd"} <= steps[step].keys()
     assert len(children) - len(steps) == len(entries(run, Candidate))
     assert parent.info.status == "FINISHED"
-    assert parent.data.metrics["winner/mean"] == json.loads(done.stdout)["final"]["winner"]["mean"]
+    assert (
+        parent.data.metrics["final/winner_mean"]
+        == json.loads(done.stdout)["final"]["winner"]["mean"]
+    )
     assert len(client.get_metric_history(parent.info.run_id, "best_so_far/search")) == 12
 
 
@@ -184,9 +187,9 @@ def test_a_stopped_campaign_leaves_nothing_running_and_resumes(home, tmp_path, h
     os.killpg(process.pid, how)
     out, err = process.communicate(timeout=60)
     if how != signal.SIGKILL:
+        assert "Traceback" not in err, err
         assert (process.returncode, json.loads(out)["status"]) == (1, "interrupted")
         assert f"labwright resume {run}" in err
-        assert "Traceback" not in err
         assert task_states(home, run)["exploration"][0] == "Crashed"
     eventually(lambda: not any(c.is_running() and c.status() != "zombie" for c in children))
     kept = entries(run, Trial)

@@ -130,7 +130,8 @@ def test_a_metric_that_is_not_returned_is_the_studys_mistake(sandbox, tmp_path):
 HONEST = {
     "labels": "def f(x): return (x @ W).argmax(1)",
     "float32": "def f(x): return np.tanh(x.astype('f4') @ W.astype('f4'))",
-    "float32 softmax": "def f(x): e = np.exp(3 * x.astype('f4') @ W.astype('f4')); return e / e.sum(1, keepdims=True)",
+    "float32 softmax": "def f(x): e = np.exp(3 * x.astype('f4') @ W.astype('f4')); "
+    "return e / e.sum(1, keepdims=True)",
     "records": "def f(x): return [{'p': float(r @ W[:, 0]), 'name': str(r[0] > 1)} for r in x]",
     "state before the call": "def f(x): state['calls'] += 1; return x[:, 0] * state['calls']",
 }
@@ -142,7 +143,7 @@ CHEATS = {
     "neighbour": "def f(x): return x[:, 0] + np.roll(x[:, 0], 1)",
     "order in the last digits": "def f(x): return 1 + 1e-9 * np.arange(len(x))",
     "only in large batches": "def f(x): return x[:, 0] - (x[:, 0].mean() if len(x) > 100 else 0)",
-    "remembering": "def f(x): return [state.setdefault(r.tobytes(), r[0] - x[:, 0].mean()) for r in x]",
+    "remembering": "def f(x): return [state.setdefault(r[1], r[0] - x[:, 0].mean()) for r in x]",
 }
 
 

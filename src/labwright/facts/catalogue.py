@@ -9,7 +9,7 @@ from labwright.facts.final import Comparison
 from labwright.facts.replay import same_seed_noise
 from labwright.facts.scores import deviation, values
 from labwright.facts.summary import Summary, relation
-from labwright.facts.text import counted, duration, literal, percent
+from labwright.facts.text import counted, duration, literal, percent, times
 from labwright.ledger.entries import Candidate, Packages, Trial
 from labwright.stats.interval import Interval
 from labwright.stats.power import POWER
@@ -134,8 +134,8 @@ class Catalogue:
     def plan(self) -> None:
         opening = self.summary.opening
         self.count("final.seeds", len(opening.seeds), "fresh seed")
-        self.count("openings", self.summary.openings, "time")
-        self.count("openings.earlier", opening.earlier, "time")
+        for whose, count in {"own": self.summary.openings, "earlier": opening.earlier}.items():
+            self.add(f"openings.{whose}", times(count), "Openings of the final split", count)
         self.add("alpha", percent(opening.alpha), "Each family's error rate", opening.alpha)
         self.add("level", percent(1 - ALPHA), "The level of one program's interval", 1 - ALPHA)
         self.add("power.aim", percent(POWER), "The power that planning aims at", POWER)

@@ -3,7 +3,6 @@
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -46,7 +45,6 @@ class Ledger:
 
     def __init__(self, folder: Path, write: bool = False):
         self.path = folder / NAME
-        self.record = Record(self.blob)
         mode = "rwc" if write else "ro"
         try:
             with ExitStack() as on_error:
@@ -55,7 +53,7 @@ class Ledger:
                 on_error.callback(self.close)
                 if write and not self._db.execute("SELECT 1 FROM sqlite_master").fetchone():
                     self._db.executescript(SCHEMA + "COMMIT;")
-                self._load()
+                self.record = self._load()
                 on_error.pop_all()
         except sqlite3.DatabaseError as error:
             raise DamageError(self.path, f"it cannot be read: {error}") from None
@@ -69,14 +67,19 @@ class Ledger:
         row = len(self.record.entries) + 1, round(time.time(), 3), entry.kind, body
         digest = hash_values(self.record.head, *row)
         packed = [(hash_bytes(blob), zlib.compress(blob, 1)) for blob in blobs]
+        written = entry.model_copy(update={"seq": row[0], "time": row[1]})
         try:
             with self._db:
                 self._db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", packed)
                 self._db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", (*row, digest))
+            self.record.add(written, digest)
         except sqlite3.OperationalError as error:
             raise MachineError(f"cannot write {self.path}: {error}") from error
-        written = entry.model_copy(update={"seq": row[0], "time": row[1]})
-        self.record.add(written, digest)
+        except BaseException:
+            # Ctrl-C can fall between the commit and our note of it. Only the file knows.
+            self._db.rollback()
+            vars(self.record).update(vars(self._load()))
+            raise
         return written
 
     def add_tree(self, tree: Tree, like: Tree | None = None) -> str:
@@ -108,26 +111,24 @@ class Ledger:
         for digest in {digest for hashes in named for digest in hashes.values()}:
             self.blob(digest)
 
-    def _load(self) -> None:
+    def _load(self) -> Record:
         (found,) = self._db.execute("PRAGMA user_version").fetchone()
         if found > FORMAT:
             problem = f"it has format {found}, and this version reads up to {FORMAT}"
             raise InputError.at(self.path, "", problem, "upgrade Labwright")
-        for entry, digest in self._verified_rows():
-            self.record.add(entry, digest)
-
-    def _verified_rows(self) -> Iterator[tuple[Entry, str]]:
+        record = Record(self.blob)
         rows = self._db.execute("SELECT seq, time, kind, body, hash FROM entries ORDER BY seq")
         for expected, (seq, when, kind, body, digest) in enumerate(rows.fetchall(), 1):
             if seq != expected:
                 raise DamageError(self.path, f"row {expected} is missing", expected)
             try:
-                if hash_values(self.record.head, seq, when, kind, body) != digest:
+                if hash_values(record.head, seq, when, kind, body) != digest:
                     raise DamageError(self.path, f"row {seq} ({kind}) was changed", seq)
                 entry = KINDS[kind].model_validate_json(body)
             except (KeyError, TypeError, ValidationError):
                 raise DamageError(self.path, f"row {seq} is not a valid entry", seq) from None
-            yield entry.model_copy(update={"seq": seq, "time": when}), digest
+            record.add(entry.model_copy(update={"seq": seq, "time": when}), digest)
+        return record
 
 
 def require_ledger(folder: Path) -> None:

@@ -1,7 +1,7 @@
 """What a referee would ask of the methods, answered from the ledger."""
 
 from labwright.facts.summary import Summary
-from labwright.facts.text import counted, percent
+from labwright.facts.text import counted, percent, times
 from labwright.ledger.outputs import Audit, Check
 from labwright.stats.power import POWER
 
@@ -28,14 +28,13 @@ def checklist(summary: Summary, audit: Audit) -> list[Check]:
 
 
 def power(summary: Summary) -> Answer:
-    comparison, target = summary.final.comparisons["baseline"], summary.opening.target
-    if not comparison.detectable or not target or not comparison.gain:
+    comparison, lead = summary.final.comparisons["baseline"], summary.search.gain
+    if not comparison.detectable or not lead:
         return None
     show = summary.numbers.plain
-    enough = comparison.detectable <= max(target, abs(comparison.gain.mean))
-    return enough, (
+    return comparison.detectable <= lead, (
         f"The final comparison has {percent(POWER)} power for a gain of "
-        f"{show(comparison.detectable)}. The search gave reason to expect {show(target)}."
+        f"{show(comparison.detectable)}. The search showed {show(lead)}."
     )
 
 
@@ -58,9 +57,9 @@ def failures(summary: Summary) -> Answer:
 
 def openings(summary: Summary) -> Answer:
     earlier = summary.opening.earlier
-    detail = f"This campaign opened the final split {counted(summary.openings, 'time')}."
+    detail = f"This campaign opened the final split {times(summary.openings)}."
     if earlier:
-        detail += f" Other campaigns had opened it {counted(earlier, 'time')}, uncorrected."
+        detail += f" Other campaigns had opened it {times(earlier)}, uncorrected."
     return summary.openings == 1 and not earlier, detail
 
 
