@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from labwright.errors import InputError, MachineError
 from labwright.hashing import hash_bytes, hash_values
-from labwright.ledger.entries import FORMAT, KINDS, Entry, Files, Step, Trial
+from labwright.ledger.entries import FORMAT, KINDS, Files, Step, Trial
 from labwright.ledger.record import E, Record
 from labwright.study.tree import Tree
 
