@@ -1,7 +1,7 @@
 BIN := .venv/bin
 BASE ?= python:3.12-slim
 
-.PHONY: setup demo test quick lint image bench constraints
+.PHONY: setup demo test quick lint image agents bench constraints
 
 setup: ## Install uv, the Python packages, bubblewrap and TeX
 	@scripts/setup
@@ -23,6 +23,9 @@ lint: setup ## Check style, types and layers
 
 image: ## Build the Docker sandbox's image on BASE
 	docker build $(BUILD_FLAGS) --build-arg BASE=$(BASE) --tag labwright-sandbox - < Dockerfile
+
+agents: setup ## Install the tested versions of the four agent CLIs into .venv, with npm
+	@scripts/install-agents
 
 bench: setup ## Measure false claims, power and coverage
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/false_claims.py

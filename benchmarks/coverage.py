@@ -27,17 +27,17 @@ def accuracy(rng, items, level, own=0.6, noise=0.3, draw=None):
     for shift in (level + 0.1, level):
         lasting = shift + ease + own * rng.normal(size=items)
         rows = [(lasting + noise * rng.normal(size=items) > 0)[pick] * 1.0 for pick in picks]
-        ids = [pick.astype(np.uint64) for pick in picks]
-        sample = Sample(np.mean(rows, axis=1), "items", rows, ids)
+        sample = Sample(np.mean(rows, axis=1), "items", rows, layout="moving" if draw else "fixed")
         programs.append((sample, norm.cdf(shift / np.sqrt(1 + own**2 + noise**2))))
     return programs
 
 
 def regenerated(rng, items):
     shared = rng.normal(size=(SEEDS, items))
-    ids = [np.arange(items, dtype=np.uint64)] * SEEDS
     rows = {mean: shared + rng.normal(mean, 1, shared.shape) for mean in (0.2, 0)}
-    return [(Sample(r.mean(axis=1), "items", list(r), ids, False), m) for m, r in rows.items()]
+    return [
+        (Sample(r.mean(axis=1), "items", list(r), [], "regenerated"), m) for m, r in rows.items()
+    ]
 
 
 def area(labels, scores):

@@ -10,8 +10,9 @@ from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, RunTag
 
 from labwright.blocks.tracking import Tracking
+from labwright.facts.summary import cost_usd
 from labwright.home import home
-from labwright.ledger.entries import Candidate, End, Entry, Setup, Step, Trial
+from labwright.ledger.entries import Candidate, End, Entry, Idea, Setup, Step, Trial
 from labwright.ledger.record import Record
 
 CAMPAIGN, ENTRY, CURSOR = "labwright.campaign", "labwright.entry", "labwright.mirrored"
@@ -65,6 +66,8 @@ class Mirror:
             self.candidates[entry.arm, entry.program] = entry
         elif isinstance(entry, Trial) and entry.purpose in self.best:
             self._take_trial(entry, new)
+        elif isinstance(entry, Idea):
+            self._take_idea(entry, new)
         elif isinstance(entry, Step) and new:
             self._take_step(entry)
         elif isinstance(entry, Setup) and new:
@@ -75,10 +78,12 @@ class Mirror:
     def _take_trial(self, trial: Trial, new: bool) -> None:
         metric = self.record.spec.metric
         candidate = self.candidates[trial.purpose, trial.program]
-        scores, best = self.scores.setdefault(candidate.seq, []), self.best[trial.purpose]
+        scores = self.scores.setdefault(candidate.seq, [])
         if trial.ok:
             scores.append(trial.metrics[metric.name])
-            best.append(max([scores[-1], *best[-1:]], key=lambda score: metric.sign * score))
+            # An agent's program counts once it has passed its check, and so has further seeds.
+            if not candidate.cycle or len(scores) > 1:
+                self._note_best(trial.purpose, scores[-1], trial, new)
         if not new:
             return
         run = self._candidate_run(candidate, trial)
@@ -88,15 +93,26 @@ class Mirror:
             return
         own = {**trial.metrics, f"mean_{metric.name}": fmean(scores), "seconds": trial.seconds}
         self._log(run, own, trial, len(scores))
-        self._log(self.parent, {f"best_so_far/{trial.purpose}": best[-1]}, trial, len(best))
+
+    def _take_idea(self, idea: Idea, new: bool) -> None:
+        for program in idea.programs:
+            self._note_best(
+                "search", self.scores[self.candidates["search", program].seq][0], idea, new
+            )
+
+    def _note_best(self, arm: str, score: float, entry: Entry, new: bool) -> None:
+        best, sign = self.best[arm], self.record.spec.metric.sign
+        best.append(max([score, *best[-1:]], key=lambda each: sign * each))
+        if new:
+            self._log(self.parent, {f"best_so_far/{arm}": best[-1]}, entry, len(best))
 
     def _candidate_run(self, candidate: Candidate, trial: Trial) -> str:
         if known := self.runs.get(str(candidate.seq)):
             return known
         tags = {"kind": "candidate", "arm": candidate.arm, "program": candidate.program}
         run = self._child(candidate, f"{candidate.arm} {candidate.number}", tags, trial.seconds)
-        params = [Param(key(name), str(value)) for name, value in candidate.params.items()]
-        self.client.log_batch(run, params=params)
+        params = [Param(key(name), str(value)[:500]) for name, value in candidate.params.items()]
+        self.client.log_batch(run, params=list({each.key: each for each in params}.values())[:100])
         return run
 
     def _take_step(self, step: Step) -> None:
@@ -119,6 +135,7 @@ class Mirror:
         self.client.log_batch(self.parent, tags=[RunTag(k, str(v)) for k, v in shown.items()])
 
     def _take_end(self, end: End) -> None:
+        self._log(self.parent, {"cost_usd": cost_usd(self.record)}, end)
         self.client.set_terminated(self.parent, STATUSES[end.status], milliseconds(end.time))
         for name in ("result.json", "report.html", "paper/paper.pdf", "winner.patch"):
             if end.status == "completed" and (self.folder / name).is_file():

@@ -1,7 +1,10 @@
 import os
+import sys
 from functools import cache
+from pathlib import Path
 
 import pytest
+from scripted_model import KEY, ScriptedModel
 
 from labwright.errors import MachineError
 from labwright.sandbox.bubblewrap import Bubblewrap
@@ -23,8 +26,13 @@ def labwright_home(tmp_path_factory):
     base = tmp_path_factory.getbasetemp()
     home = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "home"
     os.environ["LABWRIGHT_HOME"] = str(home)
-    for name in ("PREFECT_API_URL", "MLFLOW_TRACKING_URI"):
-        os.environ.pop(name, None)
+    # No test may ever see a real key or a real server.
+    theirs = ("PREFECT_API_URL", "MLFLOW_TRACKING_URI", "ANTHROPIC_", "OPENAI_", "CLAUDE")
+    for name in [name for name in os.environ if name.startswith(theirs)]:
+        del os.environ[name]
+    venv = Path(sys.prefix)  # Where `make agents` and `.ci/run` put the CLIs and Node.
+    tools = [venv / "agents/node_modules/.bin", venv / "node/bin", os.environ["PATH"]]
+    os.environ["PATH"] = os.pathsep.join(map(str, tools))
     return home
 
 
@@ -59,6 +67,15 @@ def sandbox():
 @pytest.fixture
 def docker_sandbox():
     return open_sandbox("docker")
+
+
+@pytest.fixture
+def model(monkeypatch):
+    """A scripted provider on loopback, and a dummy key for it."""
+    for variable in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY"):
+        monkeypatch.setenv(variable, KEY)
+    with ScriptedModel() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

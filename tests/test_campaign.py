@@ -141,6 +141,45 @@ def test_test_items_are_a_sample_too(tmp_path, order, value, more, verdict):
     assert final.verdicts["baseline"] == verdict
 
 
+CROSS_VALIDATION = """
+    import numpy as np
+    def evaluate(trial):
+        x = np.loadtxt("rows.txt") + (trial.split == "final")
+        order, right = np.random.permutation(200), np.empty(200)
+        for fold in np.split(order, 4):
+            right[fold] = trial.call("f", x[fold] + SHIFT)
+        return {"score": right[ORDER]}
+"""
+
+
+@pytest.mark.parametrize("order", [":", "order"], ids=["data order", "fold order"])
+@pytest.mark.parametrize("shift", ["0", "np.random.rand() / 9"], ids=["raw", "transformed"])
+def test_shuffled_folds_do_not_multiply_the_items(tmp_path, order, shift):
+    # It wins 36 items and loses 26, whatever the seed: no more than chance.
+    program = (
+        PRELUDE
+        + "def f(x): return (x // 10 < 100) if P['on'] else (x // 10 >= 36) & (x // 10 < 126)"
+    )
+    evaluator = CROSS_VALIDATION.replace("SHIFT", shift).replace("ORDER", order)
+    files = {"rows.txt": " ".join(str(10 * n) for n in range(200))}
+    write_study(tmp_path / "study", program, evaluator, files, knobs=SWITCH)
+    with new_campaign(tmp_path / "study", tmp_path / "run", "final.seeds=20") as campaign:
+        exploration, final = measure(campaign)
+        assert exploration.winner != campaign.baseline.hash
+    assert final.verdicts["baseline"] == "inconclusive"
+
+
+def test_items_that_each_seed_makes_anew_do_add_up(tmp_path):
+    program = PRELUDE + "def f(x): return x + P['on'] * (0.2 + np.random.normal(size=len(x)))"
+    evaluator = (
+        "import numpy as np\ndef evaluate(t): return {'score': t.call('f', np.random.rand(60))}"
+    )
+    write_study(tmp_path / "study", program, evaluator, knobs=SWITCH)
+    with new_campaign(tmp_path / "study", tmp_path / "run", "final.seeds=20") as campaign:
+        assert measure(campaign)[1].verdicts["baseline"] == "better"
+        assert campaign.record.opening.layout == "regenerated"
+
+
 def test_a_deterministic_study_is_compared_without_a_test(tmp_path):
     result = run_campaign(
         tmp_path, PRELUDE + "def f(): return P['x']", knobs=KNOBS, deterministic=True
@@ -218,6 +257,17 @@ def test_reruns_reuse_trials_and_another_opening_must_be_asked_for(tmp_path):
         "opened the final split \\fact{openings.own}{2 times}"
         in (run / "paper/paper.tex").read_text()
     )
+
+
+def test_an_earlier_opening_cannot_be_gone_back_to(tmp_path):
+    run_campaign(tmp_path, SLOPE, knobs=KNOBS, settings=["final.seeds=3"])
+    for seeds in (4, 3):
+        settings = load_settings("quick", [f"final.seeds={seeds}"])
+        with open_campaign(tmp_path / "run", lambda _: settings) as campaign:  # noqa: B023
+            campaign.reopen = True
+            complete(campaign)
+    assert [each.number for each in entries(tmp_path / "run", Opening)] == [1, 2, 3]
+    assert "earlier verdicts were" in (tmp_path / "run/paper/paper.tex").read_text()
 
 
 def test_openings_by_other_campaigns_are_counted(tmp_path):

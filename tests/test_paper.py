@@ -97,7 +97,12 @@ def test_without_tex_the_source_and_the_report_are_delivered(tmp_path):
 
 @pytest.mark.parametrize(
     ("half", "value", "text"),
-    [(0.012, 0.95678, "+0.957"), (0.012, -0.00004, "-0.00004"), (130, 12345.6, "+12346")],
+    [
+        (0.012, 0.95678, "+0.957"),
+        (0.012, -0.00004, "-0.00004"),
+        (130, 12345.6, "+12346"),
+        (1e8, 5.0001e13, "+5.000100e+13"),
+    ],
 )
 def test_numbers_keep_their_side_of_zero(half, value, text):
     assert Numbers([Interval(1, 1 - half, 1 + half, 5)]).signed(value) == text

@@ -13,10 +13,9 @@ from labwright.stats.verdict import judge, opening_alpha
 from labwright.study.spec import Knob
 
 
-def items(rows, ids=None):
+def items(rows, layout="fixed"):
     rows = [np.asarray(row, float) for row in rows]
-    ids = ids or [np.arange(len(row)) for row in rows]
-    return Sample(np.array([row.mean() for row in rows]), "items", rows, ids)
+    return Sample(np.array([row.mean() for row in rows]), "items", rows, layout=layout)
 
 
 def test_a_scalar_gets_the_paired_t_interval():
@@ -60,14 +59,14 @@ def test_a_whole_set_metric_gets_the_same_care(won, verdict):
 def test_groups_are_resampled_whole():
     values = np.repeat(np.random.default_rng(0).normal(size=20), 25)
     alone, grouped = (Score(np.mean, (values,), g) for g in (None, np.arange(500) // 25))
-    spreads = [score.resample(score.units(None)).std() for score in (alone, grouped)]
+    spreads = [score.resample(score.units()).std() for score in (alone, grouped)]
     assert spreads[1] / spreads[0] == pytest.approx(5, rel=0.25)
 
 
 def test_shuffled_items_are_still_one_sample():
     rng = np.random.default_rng(2)
     scores, orders = rng.normal(size=100), [rng.permutation(100) for _ in range(10)]
-    shuffled = estimate(items([scores[order] for order in orders], orders), 0.05)
+    shuffled = estimate(items([scores[order] for order in orders], "moving"), 0.05)
     assert (shuffled.low, shuffled.high) == pytest.approx(
         stats.ttest_1samp(scores, 0).confidence_interval()
     )

@@ -123,6 +123,13 @@ LABELS = np.arange(100) % 2
         ),
         ({"a.csv": "h\n1,2\n3,4\n"}, {"a.csv": "h\n5,6\n"}, None),
         ({"a.csv": "h\n1,2\n3,4\n"}, {"a.csv": "h\r\n5,6\r\n3,4"}, "1 of its 2 lines"),
+        ({"a.csv": "id,v\n1,a\n2,b\n"}, {"a.csv": "id,v\n3,c\n4,b\n"}, "first number 2"),
+        ({"a.npz": saved(s=ROWS[:, 0])}, {"a.npz": saved(s=ROWS[:50, 0])}, "43 of its 43"),
+        (
+            {"a.npz": saved(x=ROWS[:9], names=[*"abcd"])},
+            {"a.npz": saved(x=ROWS[9:], names=[*"abcd"])},
+            None,
+        ),
         ({"a.png": "one", "b.png": "two"}, {"c.png": "two", "d.png": "three"}, "1 of its 2 files"),
         ({"a.npz": saved(y=LABELS)}, {"a.npz": saved(y=LABELS)}, "the same as those"),
     ],

@@ -133,6 +133,8 @@ HONEST = {
     "float32 softmax": "def f(x): e = np.exp(3 * x.astype('f4') @ W.astype('f4')); "
     "return e / e.sum(1, keepdims=True)",
     "records": "def f(x): return [{'p': float(r @ W[:, 0]), 'name': str(r[0] > 1)} for r in x]",
+    "a thread pool": "from concurrent.futures import ThreadPoolExecutor as T; pool = T(2)\n"
+    "def fit(): pool.submit(int).result()\ndef f(x): return list(pool.map(sum, x))",
     "state before the call": "def f(x): state['calls'] += 1; return x[:, 0] * state['calls']",
 }
 CHEATS = {

@@ -53,7 +53,8 @@ def gain_rows(summary: Summary) -> list[tuple[str, float, float, float, bool]]:
     named = {f"over the {arm}": each for arm, each in final.comparisons.items()}
     if "control" not in summary.distinct_arms:
         del named["over the control"]
-    named |= {f"from {knob[:30]}": each for knob, each in final.ablations.items()}
+    named |= {f"over {name[:40]}": each for name, each in final.rivals.items()}
+    named |= {f"from {knob[:40]}": each for knob, each in final.ablations.items()}
     return [
         (label, each.gain.mean, each.gain.low, each.gain.high, each.verdict != "inconclusive")
         for label, each in named.items()

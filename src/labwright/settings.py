@@ -4,12 +4,17 @@ import os
 from collections.abc import Sequence
 from importlib import resources
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, field_validator
 
 from labwright.errors import InputError
 from labwright.inputs import Input, read_mapping, validate
+
+AgentName = Literal["claude", "codex", "opencode", "pi", "api", "command", "manual"]
+Role = Literal["idea", "execution", "check", "ablation", "analysis"]
+Words = Annotated[list[str], BeforeValidator(lambda v: v.split(",") if isinstance(v, str) else v)]
 
 
 def usable_cores() -> int:
@@ -22,8 +27,105 @@ class Budget(Input):
     """Search trials. The control arm's come on top."""
     hours: float | None = Field(default=None, gt=0)
     """Time for all steps. The final evaluation's share is reserved first."""
-    usd: float | None = Field(default=None, ge=0)
+    usd: float = Field(default=10, ge=0)
     """Money for models. The tuner spends none."""
+    tokens: int | None = Field(default=None, ge=0)
+    """Input and output tokens for models."""
+    reserve: float = Field(default=0.2, ge=0, lt=1)
+    """The share of money and tokens that exploration leaves for the later steps."""
+    ideas: int | None = Field(default=None, ge=0)
+    """The most ideas that agents may try."""
+
+
+class Price(Input):
+    input: float | None = Field(default=None, ge=0)
+    """Dollars for a million input tokens."""
+    output: float | None = Field(default=None, ge=0)
+    """Dollars for a million output tokens."""
+
+    @property
+    def free(self) -> bool:
+        return self.input == self.output == 0
+
+
+class Connection(Input):
+    model: str | None = None
+    """`anthropic:NAME` or `openai:NAME`."""
+    base_url: str | None = None
+    """A compatible server, instead of the provider's own."""
+    key_variable: str | None = None
+    """The environment variable that holds the key, if not the provider's usual one."""
+    price: Price = Price()
+    command: str | None = None
+    """The `command` agent's command line, or where another agent's program is."""
+
+    @field_validator("model")
+    @classmethod
+    def check_model(cls, model: str | None) -> str | None:
+        provider, _, name = (model or "").partition(":")
+        if model and (provider not in ("anthropic", "openai") or not name):
+            remedy = "write anthropic:NAME or openai:NAME, and set base_url for a compatible server"
+            raise ValueError(f"{model} names no provider that Labwright knows; {remedy}")
+        return model
+
+    @field_validator("base_url")
+    @classmethod
+    def check_url(cls, url: str | None) -> str | None:
+        parts = urlsplit(url or "")
+        # Settings are stored, so they must have no place for a secret.
+        if url and (parts.scheme not in ("http", "https") or "@" in parts.netloc or parts.query):
+            remedy = "write it as http://HOST:PORT/v1, and keep the key in an environment variable"
+            raise ValueError(f"it is not a plain web address; {remedy}")
+        return url
+
+    @field_validator("key_variable")
+    @classmethod
+    def check_variable(cls, name: str | None) -> str | None:
+        if name and not (name.isidentifier() and name.isupper()):
+            raise ValueError("it is not a variable's name; give one such as MY_KEY, not the key")
+        return name
+
+
+class Seat(Connection):
+    """Who takes a role, where that differs from the campaign's agent and model."""
+
+    agent: AgentName | None = None
+
+    @property
+    def calls_model(self) -> bool:
+        return bool(self.model) and self.agent != "manual"
+
+
+class Agents(Input):
+    tries: int = Field(default=2, ge=0, le=100)
+    """Trials that an execution agent may ask for while it works on one idea."""
+    repairs: int = Field(default=4, ge=0, le=20)
+    """Further turns after a program fails or is refused."""
+    retries: int = Field(default=2, ge=0, le=10)
+    """Further turns after a malformed answer."""
+    restart: int = Field(default=3, ge=1)
+    """Ideas after which a worker starts afresh."""
+    lineages: int = Field(default=3, ge=1)
+    """Lines of descent that are kept going."""
+    tuning: int = Field(default=5, ge=0)
+    """Trials for the knobs that an agent declares."""
+    baselines: int = Field(default=2, ge=0, le=10)
+    """Competing baselines that the ablation agent may propose."""
+    packages: Words = Field(default=[])
+    """Packages that agents may add, by name, or `*` for any."""
+    minutes: float = Field(default=30, gt=0)
+    """Time for one turn."""
+    calls: int = Field(default=100, ge=1)
+    """Model calls in one turn."""
+
+
+class GatewaySettings(Input):
+    patience: float = Field(default=600, ge=0)
+    """Seconds for which one call waits out rate limits and outages."""
+    stall: float = Field(default=300, gt=0)
+    """Seconds of silence after which a call is given up."""
+    web: bool = False
+    """Whether the provider's own tools, such as web search, are allowed."""
 
 
 class Drafting(Input):
@@ -60,17 +162,23 @@ class Paper(Input):
     """Printed under the title."""
 
 
-class Settings(Input):
+class Settings(Connection):
     seed: int = Field(default=0, ge=0)
     """Decides every seed of the campaign."""
-    agent: Literal["tuner"] = "tuner"
+    agent: Literal["tuner", AgentName] = "tuner"
     """What proposes new programs."""
     workers: int = Field(default_factory=lambda: min(usable_cores(), 8), ge=1, le=256)
-    """Trials that run at once."""
+    """Trials, or pairs of agents, that work at once."""
     sandbox: Literal["auto", "bubblewrap", "docker", "none"] = "auto"
     """`auto` takes the first of the others that works."""
     image: str = "labwright-sandbox"
     """The Docker sandbox's image."""
+    roles: dict[Role, Seat] = Field(default={})
+    """Another agent or model for a role."""
+    worker: dict[Annotated[int, Field(ge=1)], Seat] = Field(default={})
+    """Another agent or model for one worker's pair, by its number."""
+    agents: Agents = Agents()
+    gateway: GatewaySettings = GatewaySettings()
     budget: Budget = Budget()
     drafting: Drafting = Drafting()
     control: Control = Control()
@@ -86,10 +194,12 @@ def load_settings(
     settings = base or Settings()
     if config:
         path = find_config(config)
-        settings = validate(Settings, merge(settings.model_dump(), read_mapping(path)), path)
+        settings = validate(
+            Settings, merge(settings.model_dump(mode="json"), read_mapping(path)), path
+        )
     for assignment in assignments:
         change = parse_assignment(assignment)
-        settings = validate(Settings, merge(settings.model_dump(), change), "--set")
+        settings = validate(Settings, merge(settings.model_dump(mode="json"), change), "--set")
     return settings
 
 
@@ -117,6 +227,6 @@ def merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     for dotted, change in changes.items():
         key, _, rest = str(dotted).partition(".")
         value = {rest: change} if rest else change
-        both = isinstance(merged.get(key), dict) and isinstance(value, dict)
-        merged[key] = merge(merged[key], value) if both else value
+        inner = merged.get(key) if isinstance(merged.get(key), dict) else {}
+        merged[key] = merge(inner or {}, value) if isinstance(value, dict) else value
     return merged

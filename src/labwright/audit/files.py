@@ -13,7 +13,7 @@ from labwright.hashing import hash_bytes
 from labwright.ledger import store
 from labwright.ledger.entries import End
 from labwright.ledger.files import differences, read_plain
-from labwright.ledger.outputs import Finding, Manuscript
+from labwright.ledger.outputs import Analysis, Finding, Manuscript
 from labwright.ledger.record import Record
 
 RESULT = "result.json"
@@ -30,11 +30,11 @@ def check_files(folder: Path, record: Record, summary: Summary) -> Iterator[Find
     winner = record.tree(arms["winner"])
     expected = {f"winner/{name}": digest for name, digest in winner.hashes.items()}
     expected["winner.patch"] = hash_bytes(winner.patch_from(record.tree(arms["baseline"])))
-    writing = record.step(Manuscript.step)
-    assert writing
-    for name, how in differences(folder, expected | writing.files).items():
+    writing, analysis = record.step(Manuscript.step), summary.record.step(Analysis.step)
+    assert writing and analysis
+    for name, how in differences(folder, expected | analysis.files | writing.files).items():
         line = None
-        if how == "changed" and name.endswith(".tex"):
+        if how == "changed" and name == "paper/paper.tex":
             line = first_changed_line(
                 record.blob(writing.files[name]), (folder / name).read_bytes()
             )

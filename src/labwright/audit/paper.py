@@ -18,7 +18,7 @@ EVIDENCE = "paper/evidence.json"
 NOT_PROSE = re.compile(
     r"\A.*?\\begin\{document\}"
     r"|\\begin\{thebibliography\}.*?\\end\{thebibliography\}"
-    r"|\\(?:cite|ref|label)\{[^{}]*\}",
+    r"|\\(?:cite|ref|label|includegraphics\[[^]]*\])\{[^{}]*\}",
     re.DOTALL,
 )
 NUMBER = re.compile(r"\d[\d.,]*\d|\d")

@@ -66,6 +66,12 @@ def check_final(summary: Summary) -> Iterator[Finding]:
     record, opening, name = summary.record, summary.opening, summary.spec.metric.name
     if opening.arms["winner"] != record.output(Exploration).winner:
         yield in_ledger("protocol", "the final winner is not the search's", opening.seq)
+    if (
+        summary.by_agents
+        and summary.has_winner
+        and opening.arms["winner"] not in summary.ideas.made_by
+    ):
+        yield in_ledger("protocol", "the winner never passed its check", opening.seq)
     for program in opening.programs:
         if len(summary.final.trials(program)) < len(opening.seeds):
             yield in_ledger("protocol", f"final trials of {program[:12]} are missing", opening.seq)

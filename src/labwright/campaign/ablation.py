@@ -7,45 +7,58 @@ from labwright.campaign import budget
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.lab import Order
 from labwright.campaign.stage import Done, Stage
+from labwright.campaign.team.variants import Variants, build_variants
 from labwright.facts.scores import by_program, mean_gain
 from labwright.facts.search import SearchResult
 from labwright.facts.text import counted
 from labwright.ledger.outputs import Ablations, Exploration
 from labwright.study.spec import Knob, Params
+from labwright.study.tree import Tree
 
 
 def ablate(campaign: Campaign, exploration: Exploration) -> Done[Ablations]:
-    settings, spec = campaign.settings.ablation, campaign.record.spec
-    winner, before = campaign.record.tree(exploration.winner), campaign.baseline.params
-    changes = largest_first(spec.knobs, before, winner.params)
-    # Built on the baseline, so that reverting the only change gives the baseline itself.
-    variants = {
-        name: campaign.baseline.with_params(winner.params | {name: before[name]})
-        for name in changes[: settings.max]
-    }
-    for variant in variants.values():
-        campaign.ledger.add_tree(variant, campaign.baseline)
-    count = 1 if spec.deterministic else settings.seeds
+    record, baseline = campaign.record, campaign.baseline
+    winner = record.tree(exploration.winner)
+    variants = (build_variants if campaign.has_agents else revert_knobs)(campaign, winner)
+    variants.rivals |= {name: record.tree(each) for name, each in record.start.rivals.items()}
+    count = 1 if record.spec.deterministic else campaign.settings.ablation.seeds
     orders = [
-        Order("ablation", variant, campaign.search_seed(index))
+        Order("ablation", program, campaign.search_seed(index))
         for index in range(count)
-        for variant in variants.values()
-        if variant.hash != campaign.baseline.hash
+        for program in (*variants.ablations.values(), *variants.rivals.values())
+        if program != baseline
     ]
     trials = campaign.lab.run(orders if budget.search_has_time(campaign, len(orders)) else [])
-    search = SearchResult(campaign.record)
-    scores = {campaign.baseline.hash: search.baseline} | by_program(trials)
+    search = SearchResult(record)
+    scores = {baseline.hash: search.baseline} | by_program(trials)
     effects = {
-        f"effect/{name}": mean_gain(spec.metric, search.winner, scores.get(variant.hash, {}))
-        for name, variant in variants.items()
+        f"effect/{name}": mean_gain(record.spec.metric, search.winner, scores.get(program.hash, {}))
+        for name, program in variants.ablations.items()
     }
     output = Ablations(
-        variants={name: variant.hash for name, variant in variants.items()},
-        skipped=changes[settings.max :],
+        variants={name: campaign.ledger.add_tree(p) for name, p in variants.ablations.items()},
+        rivals={name: program.hash for name, program in variants.rivals.items()},
+        skipped=variants.skipped,
         trials=[trial.seq for trial in trials],
     )
-    summary = f"{len(variants)} of {counted(len(changes), 'change')} reverted in turn"
-    return Done(output, summary if changes else "nothing to revert", effects)
+    return Done(output, describe(output), effects)
+
+
+def describe(output: Ablations) -> str:
+    parts = [f"{counted(len(output.variants), 'change')} reverted in turn"]
+    parts += [counted(len(output.rivals), "competing baseline")] * bool(output.rivals)
+    return "; ".join(parts + [f"{len(output.skipped)} left out"] * bool(output.skipped))
+
+
+def revert_knobs(campaign: Campaign, winner: Tree) -> Variants:
+    before, most = campaign.baseline.params, campaign.settings.ablation.max
+    changes = largest_first(campaign.record.spec.knobs, before, winner.params)
+    # Built on the baseline, so that reverting the only change gives the baseline itself.
+    reverted = {
+        name: campaign.baseline.with_params(winner.params | {name: before[name]})
+        for name in changes[:most]
+    }
+    return Variants(ablations=reverted, skipped=changes[most:])
 
 
 def largest_first(knobs: dict[str, Knob], before: Params, after: Params) -> list[str]:
@@ -56,4 +69,4 @@ def largest_first(knobs: dict[str, Knob], before: Params, after: Params) -> list
     return sorted((name for name in knobs if before[name] != after[name]), key=size, reverse=True)
 
 
-ABLATION = Stage(Ablations, ablate, lambda campaign: campaign.settings.ablation)
+ABLATION = Stage(Ablations, ablate, lambda c: (c.settings.ablation, c.settings.agents.baselines))

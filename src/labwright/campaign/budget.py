@@ -7,14 +7,14 @@ from statistics import fmean
 from labwright.campaign.campaign import Campaign
 from labwright.ledger.entries import Trial
 
-STEPS_BEFORE_FINAL = ("drafting", "exploration", "ablation")
+TIMED_STEPS = ("drafting", "exploration", "ablation", "final_evaluation", "analysis")
 REPORTING_SECONDS = 15
 SANDBOX_SECONDS = {"docker": 0.7}
 DETERMINISTIC_SEEDS = 2
 
 
-def control_trials(campaign: Campaign) -> int:
-    return round(campaign.settings.budget.trials * campaign.settings.control.share)
+def control_trials(campaign: Campaign, search: int) -> int:
+    return round(search * campaign.settings.control.share)
 
 
 def most_final_seeds(campaign: Campaign) -> int:
@@ -27,10 +27,14 @@ def trials_ahead(campaign: Campaign) -> dict[str, int]:
     """The most that each step after drafting can run."""
     settings, knobs = campaign.settings, len(campaign.record.spec.knobs)
     ablations = min(knobs, settings.ablation.max) if knobs > 1 else 0
+    if campaign.has_agents:
+        ablations = settings.ablation.max + settings.agents.baselines
+    ablations += len(campaign.record.start.rivals)
+    search = settings.budget.trials if knobs or campaign.has_agents else 0
     return {
-        "exploration": settings.budget.trials + control_trials(campaign) if knobs else 0,
+        "exploration": search + (control_trials(campaign, search) if knobs else 0),
         "ablation": ablations * settings.ablation.seeds,
-        "final_evaluation": most_final_seeds(campaign) * (3 + ablations if knobs else 1),
+        "final_evaluation": most_final_seeds(campaign) * (ablations + (3 if search else 1)),
         "replay": settings.replay.trials,
     }
 
@@ -45,7 +49,7 @@ def pace(campaign: Campaign) -> float:
 def seconds_left(campaign: Campaign) -> float:
     if campaign.settings.budget.hours is None:
         return math.inf
-    before = STEPS_BEFORE_FINAL[: (*STEPS_BEFORE_FINAL, campaign.step).index(campaign.step)]
+    before = TIMED_STEPS[: (*TIMED_STEPS, campaign.step).index(campaign.step)]
     spent = sum(step.seconds for name in before if (step := campaign.record.step(name)))
     spent += time.monotonic() - campaign.step_began
     return campaign.settings.budget.hours * 3600 - spent - REPORTING_SECONDS

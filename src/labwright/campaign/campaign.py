@@ -22,10 +22,11 @@ from labwright.paper.compile import has_tex
 from labwright.sandbox.base import Sandbox
 from labwright.sandbox.choose import choose_sandbox
 from labwright.sandbox.packages import installed_versions
-from labwright.settings import Settings
+from labwright.settings import Settings, usable_cores
 from labwright.study.data import DataWatch, find_data, hash_data
 from labwright.study.load import Study
-from labwright.trials.executor import Executor, LocalExecutor, check_hidden, packages_of
+from labwright.trials.executor import Executor, LocalExecutor, check_hidden
+from labwright.trials.packages import packages_of
 
 OPEN: ContextVar["Campaign | None"] = ContextVar("campaign", default=None)
 
@@ -57,16 +58,26 @@ class Campaign:
     def has_tex(self) -> bool:
         return has_tex(self.sandbox)
 
+    @cached_property
+    def study(self) -> Study:
+        return thaw(self.record, Path(self.record.start.folder))
+
+    @property
+    def has_agents(self) -> bool:
+        return self.settings.agent != "tuner"
+
     def executor(self) -> Executor:
         """Made at the first trial, so that steps which run none need neither data nor packages."""
         if not self._executor:
             self.data.check(now=True)
-            study = thaw(self.record, Path(self.record.start.folder))
-            folders = packages_of(study, self.sandbox)
+            folders = packages_of(self.study, self.sandbox)
             versions = {side: installed_versions(folder) for side, folder in folders.items()}
             if versions not in [entry.versions for entry in self.record.all(Packages)[-1:]]:
                 self.ledger.append(Packages(versions=versions))
-            self._executor = self._make_executor(study, self.sandbox, self.settings.workers)
+            # Agents mostly wait, so there may be more of them than can run a trial at once.
+            workers = self.settings.workers
+            at_once = min(workers, usable_cores()) if self.has_agents else workers
+            self._executor = self._make_executor(self.study, self.sandbox, at_once)
         return self._executor
 
     def stop_trials(self) -> None:
@@ -111,6 +122,8 @@ def freeze(study: Study, folder: Path) -> None:
         requirements=study.requirements,
         references=study.references,
         salt=study.salt,
+        rivals={name: tree.hash for name, tree in study.rivals.items()},
+        prompts=study.prompts,
     )
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -119,8 +132,8 @@ def freeze(study: Study, folder: Path) -> None:
         raise InputError.at(folder, "", str(error.strerror), "name another folder") from None
     with closing(Ledger(folder, write=True)) as ledger:
         ledger.append(start)
-        ledger.add_tree(study.baseline)
-        ledger.add_tree(study.evaluator)
+        for tree in (study.baseline, study.evaluator, *study.rivals.values()):
+            ledger.add_tree(tree)
 
 
 def thaw(record: Record, folder: Path) -> Study:
@@ -135,6 +148,8 @@ def thaw(record: Record, folder: Path) -> Study:
         data=find_data(folder) if start.data else {},
         references=start.references,
         salt=start.salt,
+        rivals={name: record.tree(program) for name, program in start.rivals.items()},
+        prompts=start.prompts,
     )
 
 

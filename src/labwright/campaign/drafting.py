@@ -12,10 +12,11 @@ from labwright.campaign.stage import Done, Stage
 from labwright.errors import InputError
 from labwright.facts.scores import all_equal, deviation, item_ids, values
 from labwright.facts.text import duration
-from labwright.ledger.entries import Layout, Trial
+from labwright.ledger.entries import Trial
 from labwright.ledger.outputs import Qualification
 from labwright.study.data import find_data
 from labwright.study.overlap import check_overlap
+from labwright.study.spec import Layout
 from labwright.study.tree import Tree
 
 REPEATS = 2
@@ -33,6 +34,7 @@ def qualify(campaign: Campaign) -> Done[Qualification]:
     check_deterministic(campaign, trials + repeats)
     pace = budget.pace(campaign)
     check_broken_program_fails(campaign, seeds[0])
+    check_rivals(campaign, seeds[0])
     ahead = sum(budget.trials_ahead(campaign).values())
     output = Qualification(
         trials=[trial.seq for trial in trials],
@@ -48,6 +50,7 @@ def qualify(campaign: Campaign) -> Done[Qualification]:
     summary = (
         f"baseline {mean:.4g} with noise {noise:.2g}; "
         f"up to {ahead} trials to come, about {duration(output.estimated_seconds)}"
+        + (" besides the agents' time" if campaign.has_agents else "")
     )
     metrics: dict[str, float | None] = {
         "baseline_mean": mean,
@@ -82,6 +85,16 @@ def refusal(study: Path, trial: Trial) -> InputError:
     return InputError.at(study / file, "", problem, remedy)
 
 
+def check_rivals(campaign: Campaign, seed: int) -> None:
+    start = campaign.record.start
+    for name, program in start.rivals.items():
+        (trial,) = campaign.lab.run([Order("ablation", campaign.record.tree(program), seed)])
+        if not trial.ok:
+            problem = f"its trial ended as {trial.status}: {trial.reason}"
+            remedy = "correct it, and check with `labwright evaluate --program`"
+            raise InputError.at(Path(start.folder, "baselines", name), "", problem, remedy)
+
+
 def check_deterministic(campaign: Campaign, trials: list[Trial]) -> None:
     start = campaign.record.start
     scores = values(trials, start.spec.metric.name)
@@ -100,15 +113,15 @@ def check_broken_program_fails(campaign: Campaign, seed: int) -> None:
 
 
 def layout_of(campaign: Campaign, trials: list[Trial]) -> Layout:
-    """What the seed does to the test items. In doubt they are fixed, which claims the least."""
-    found = [item_ids(campaign.record, t, campaign.record.spec.metric.name) for t in trials]
+    """In doubt the items are moving, which claims the least."""
+    record, name = campaign.record, campaign.record.spec.metric.name
+    found = [item_ids(record, trial, name, part) for trial in trials for part in ("ids", "inputs")]
     ids = [each for each in found if each is not None]
-    if len(ids) < len(trials) or all(np.array_equal(each, ids[0]) for each in ids):
+    if all(np.array_equal(each, ids[0]) for each in ids):
         return "fixed"
-    if len(np.unique(np.concatenate(ids))) < sum(map(len, ids)):
-        return "moving"
-    # Items that look new but come from files are the same items, transformed.
-    return "fixed" if "final" in campaign.record.start.data else "regenerated"
+    new = len(np.unique(np.concatenate(ids))) == sum(map(len, ids))
+    stored = "final" in record.start.data or any(trial.reads_files for trial in trials)
+    return "regenerated" if new and not stored else "moving"
 
 
 DRAFTING = Stage(Qualification, qualify, lambda c: (c.settings.seed, c.settings.drafting))

@@ -1,155 +1,68 @@
-"""Exploration: the search and its control arm, side by side on one pool of workers."""
-
-from collections import deque
+"""Exploration: the search for a better program, and the control arm that has no ideas."""
 
 from labwright.campaign import budget
 from labwright.campaign.campaign import Campaign
-from labwright.campaign.lab import Order
+from labwright.campaign.race import Arms, Race
 from labwright.campaign.stage import Done, Stage
+from labwright.campaign.team.pairs import Pairs
+from labwright.facts.ideas import Ideas
 from labwright.facts.scores import BySeed, mean_gain, values
 from labwright.facts.text import counted
-from labwright.ledger.entries import Arm, Candidate, Trial
+from labwright.ledger.entries import Trial
 from labwright.ledger.outputs import Exploration, Qualification
-from labwright.search.halving import divide_budget, keeps_guards, leader, ranked
-from labwright.search.tuner import Tuner
-from labwright.study.spec import Params
-
-
-class Race:
-    """One arm: proposes candidates, then repeats the best of them on further shared seeds."""
-
-    def __init__(self, campaign: Campaign, arm: Arm, trials: int, baseline: BySeed):
-        self.campaign = campaign
-        self.arm = arm
-        self.budget = trials
-        self.baseline = baseline
-        self.spec = campaign.record.spec
-        self.wanted, rounds = divide_budget(trials, noisy=not self.spec.deterministic)
-        self.rounds = deque(rounds)
-        self.candidates: dict[str, Candidate] = {}
-        self.programs: dict[str, BySeed] = {}
-        self.queue: deque[Order] = deque()
-        self.issued = self.running = 0
-        self.seeds_used = 1
-        self.cut_short = False
-        self.known = {
-            candidate.number: candidate
-            for candidate in campaign.record.all(Candidate)
-            if (candidate.arm, candidate.seed) == (arm, campaign.settings.seed)
-        }
-        self.tuner = Tuner(self.spec.knobs, campaign.seed(arm), random=arm == "control")
-        self.tuner.note(campaign.baseline.params)
-        self._tell(campaign.baseline.params, baseline[campaign.search_seed(0)])
-
-    def next_order(self) -> Order | None:
-        if len(self.candidates) < self.wanted:
-            self._propose()
-        while not self.queue and not self.running and self.rounds:
-            self._start_round()
-        if not self.queue:
-            return None
-        self.issued += 1
-        self.running += 1
-        return self.queue.popleft()
-
-    def finished(self, trial: Trial) -> None:
-        self.running -= 1
-        if not self.programs[trial.program]:
-            self._tell(self.candidates[trial.program].params, trial)
-        self.programs[trial.program][trial.seed] = trial
-
-    def best(self) -> str:
-        return leader(self.spec, self.programs, self.baseline) or self.campaign.baseline.hash
-
-    def _propose(self) -> None:
-        number = len(self.candidates) + 1
-        candidate = self.known.get(number) or self._new_candidate(number)
-        if not candidate:
-            self.wanted = len(self.candidates)
-            return
-        self.tuner.note(candidate.params)
-        self.candidates[candidate.program] = candidate
-        self.programs[candidate.program] = {}
-        self.queue.append(self._order(candidate.program, 0))
-
-    def _new_candidate(self, number: int) -> Candidate | None:
-        # With little time, the race that follows shrinks too: it is half the candidates' trials.
-        if not budget.search_has_time(self.campaign, number + 2):
-            self.cut_short = True
-            self.rounds = deque(divide_budget(3 * (number - 1) // 2, bool(self.rounds))[1])
-            return None
-        if not (params := self.tuner.propose(number)):
-            return None
-        campaign = self.campaign
-        program = campaign.ledger.add_tree(campaign.baseline.with_params(params), campaign.baseline)
-        seed = campaign.settings.seed
-        entry = Candidate(arm=self.arm, seed=seed, number=number, program=program, params=params)
-        return campaign.ledger.append(entry)
-
-    def _start_round(self) -> None:
-        this = self.rounds.popleft()
-        standing = ranked(self.spec, self.programs, self.baseline)
-        survivors = [p for p in standing if len(self.programs[p]) == self.seeds_used]
-        for index in range(self.seeds_used, self.seeds_used + this.seeds):
-            self.queue.extend(self._order(p, index) for p in survivors[: this.survivors])
-        self.seeds_used += this.seeds
-
-    def _order(self, program: str, index: int) -> Order:
-        tree = self.campaign.baseline.with_params(self.candidates[program].params)
-        return Order(self.arm, tree, self.campaign.search_seed(index))
-
-    def _tell(self, params: Params, trial: Trial) -> None:
-        metric = self.spec.metric
-        usable = trial.ok and keeps_guards(self.spec, {trial.seed: trial}, self.baseline)
-        self.tuner.tell(params, metric.sign * trial.metrics[metric.name] if usable else None)
-
-
-class Arms:
-    """Gives each free worker to the arm that has used less of its budget."""
-
-    def __init__(self, *races: Race):
-        self.races: dict[str, Race] = {race.arm: race for race in races}
-        self.trials: list[Trial] = []
-
-    def next_order(self) -> Order | None:
-        waiting = sorted(self.races.values(), key=lambda race: race.issued / (race.budget or 1))
-        return next(filter(None, (race.next_order() for race in waiting)), None)
-
-    def finished(self, trial: Trial) -> None:
-        self.trials.append(trial)
-        self.races[trial.purpose].finished(trial)
 
 
 def explore(campaign: Campaign, qualification: Qualification) -> Done[Exploration]:
     baseline = {trial.seed: trial for trial in campaign.record.at(Trial, qualification.trials)}
     search = Race(campaign, "search", campaign.settings.budget.trials, baseline)
-    control = Race(campaign, "control", budget.control_trials(campaign), baseline)
-    arms = Arms(search, control)
-    campaign.lab.drive(arms)
+    control, trials = (by_agents if campaign.has_agents else by_tuner)(campaign, search, baseline)
     output = Exploration(
         winner=search.best(),
         control=control.best(),
         candidates=sorted(c.seq for race in (search, control) for c in race.candidates.values()),
-        trials=sorted(trial.seq for trial in arms.trials),
+        trials=sorted(trial.seq for trial in trials),
         cut_short=search.cut_short,
     )
     winner = campaign.record.tree(output.winner)
     files = {f"winner/{name}": content for name, content in winner.files.items()}
     files["winner.patch"] = winner.patch_from(campaign.baseline)
-    return Done(output, *describe(search, output, arms.trials), files)
+    return Done(output, *describe(search, output, trials), files)
+
+
+def by_tuner(campaign: Campaign, search: Race, baseline: BySeed) -> tuple[Race, list[Trial]]:
+    control = Race(campaign, "control", budget.control_trials(campaign, search.budget), baseline)
+    return control, run(campaign, search, control)
+
+
+def by_agents(campaign: Campaign, search: Race, baseline: BySeed) -> tuple[Race, list[Trial]]:
+    """Money may end the search at any time, so the control follows it, with as many trials."""
+    pairs = Pairs(campaign, search.wanted)
+    pairs.run()
+    candidates, seed = pairs.bench.candidates, campaign.search_seed(0)
+    search.enter(candidates, Ideas(campaign.record).made_by)
+    search.cut_short = pairs.cut_short
+    trials = [t for program in candidates if (t := campaign.record.trial("search", program, seed))]
+    trials += run(campaign, search)
+    control = Race(campaign, "control", budget.control_trials(campaign, len(trials)), baseline)
+    return control, trials + run(campaign, control)
+
+
+def run(campaign: Campaign, *races: Race) -> list[Trial]:
+    campaign.lab.drive(arms := Arms(*races))
+    return arms.trials
 
 
 def describe(
     search: Race, output: Exploration, trials: list[Trial]
 ) -> tuple[str, dict[str, float | None]]:
     metric = search.spec.metric
-    scores = values((trial for trial in trials if trial.purpose == "search"), metric.name)
+    scores = values((t for own in search.programs.values() for t in own.values()), metric.name)
     lead = mean_gain(metric, search.programs.get(output.winner, {}), search.baseline)
     failed = sum(not trial.ok for trial in trials)
     summary = f"{counted(len(search.candidates), 'candidate')}; "
     summary += f"the best leads by {lead:.2g} on search data" if lead else "none leads the baseline"
     summary += f"; {counted(failed, 'trial')} failed" if failed else ""
-    summary += "; budget.hours ended the search" if output.cut_short else ""
+    summary += f"; ended by {output.cut_short}" if output.cut_short else ""
     best = max(scores, key=lambda score: metric.sign * score, default=None)
     counts = {"candidates": len(search.candidates), "trials": len(trials), "failed": failed}
     return summary, {"best_trial": best, "search_gain": lead, **counts}
@@ -157,7 +70,7 @@ def describe(
 
 def dependencies(campaign: Campaign) -> object:
     settings = campaign.settings
-    return settings.agent, settings.budget.trials, settings.budget.hours, settings.control
+    return settings.budget.trials, settings.budget.hours, settings.control
 
 
 EXPLORATION = Stage(Exploration, explore, dependencies)

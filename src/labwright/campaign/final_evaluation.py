@@ -27,13 +27,11 @@ def evaluate_final(
 ) -> Done[FinalEvaluation]:
     baseline = campaign.baseline.hash
     arms = {"baseline": baseline, "winner": exploration.winner, "control": exploration.control}
-    opening = open_split(campaign, arms, ablations.variants)
+    opening = open_split(campaign, arms, ablations)
     programs = [campaign.record.tree(p) for p in opening.programs]
     # Each seed starts with another program, so that drift in the machine favours none.
     campaign.lab.run(
-        Order(
-            "final", programs[(turn + place) % len(programs)], seed, 0, opening.layout == "moving"
-        )
+        Order("final", programs[(turn + place) % len(programs)], seed)
         for turn, seed in enumerate(opening.seeds)
         for place in range(len(programs))
     )
@@ -45,18 +43,22 @@ def evaluate_final(
     return Done(output, summary, intervals_of(result))
 
 
-def open_split(campaign: Campaign, arms: dict[str, str], ablations: dict[str, str]) -> Opening:
+def open_split(campaign: Campaign, arms: dict[str, str], variants: Ablations) -> Opening:
     settings, openings = campaign.settings, campaign.record.all(Opening)
-    key = hash_values(arms, ablations, settings.seed, settings.final.model_dump())
-    if same := [opening for opening in openings if opening.key == key]:
-        return same[0]
+    ablations, rivals = variants.variants, variants.rivals
+    key = hash_values(arms, ablations, rivals, settings.seed, settings.final.model_dump())
+    # Only the latest, since going back to an earlier one would be choosing among results.
+    if openings and openings[-1].key == key:
+        return openings[-1]
     if openings and not campaign.reopen:
         raise reopening_error("final_evaluation")
     number = len(openings) + 1
     alpha = opening_alpha(number)
     family = max(1, len(set(arms.values())) - 1)
     noise, target = planning_inputs(campaign)
-    most = budget.affordable_seeds(campaign, len({*arms.values(), *ablations.values()}))
+    most = budget.affordable_seeds(
+        campaign, len({*arms.values(), *ablations.values(), *rivals.values()})
+    )
     count = settings.final.seeds or seeds_needed(target, noise, alpha / family, most)
     opening = Opening(
         number=number,
@@ -64,6 +66,7 @@ def open_split(campaign: Campaign, arms: dict[str, str], ablations: dict[str, st
         alpha=alpha,
         arms=arms,
         ablations=ablations,
+        rivals=rivals,
         seeds=fresh_seeds(campaign, number, count),
         layout=campaign.record.output(Qualification).layout,
         key=key,
@@ -76,7 +79,7 @@ def open_split(campaign: Campaign, arms: dict[str, str], ablations: dict[str, st
 
 def reopening_error(step: str) -> InputError:
     problem = "the final split has been opened, and other comparisons would be another look at it"
-    remedy = f"use `labwright rerun RUN {step} --reopen`, which is counted and widens the intervals"
+    remedy = f"rerun {step} with the same settings and --reopen, which is counted in the paper"
     return InputError.at("--reopen", "", problem, remedy)
 
 
@@ -113,6 +116,7 @@ def intervals_of(result: FinalResult) -> dict[str, float | None]:
         **result.arms,
         **{f"gain_over_{arm}": each.gain for arm, each in result.comparisons.items()},
         **{f"ablation/{name}": each.gain for name, each in result.ablations.items()},
+        **{f"rival/{name}": each.gain for name, each in result.rivals.items()},
     }
     return {
         f"{name}/{part}": getattr(interval, part, None)

@@ -1,5 +1,6 @@
 """Runs trials and records them. A trial that is in the ledger is never run again."""
 
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
@@ -21,7 +22,6 @@ class Order:
     program: Tree
     seed: int
     repeat: int = 0
-    by_content: bool = False
 
     @property
     def split(self) -> Split:
@@ -30,7 +30,7 @@ class Order:
     @property
     def request(self) -> Request:
         detailed = self.purpose in ("drafting", "final")
-        return Request(self.program, self.split, self.seed, detailed, self.by_content)
+        return Request(self.program, self.split, self.seed, detailed)
 
 
 class Source(Protocol):
@@ -46,12 +46,21 @@ class Lab:
         self.record = ledger.record
         self._executor = executor
         self._data = data
+        self._lock = threading.Lock()
 
     def run(self, orders: Iterable[Order]) -> list[Trial]:
         """The orders' trials, in the same order."""
         orders = list(orders)
         self.drive(Queue(orders))
         return [trial for order in orders if (trial := self.recorded(order))]
+
+    def run_one(self, order: Order, executor: Executor) -> Trial:
+        """For workers that are threads."""
+        if trial := self.recorded(order):
+            return trial
+        outcome = executor.submit(order.request).result()
+        with self._lock:
+            return self.recorded(order) or self._write(order, outcome)
 
     def drive(self, source: Source) -> None:
         """Keeps every worker busy until the source has no more to give."""

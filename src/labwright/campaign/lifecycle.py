@@ -8,10 +8,13 @@ from typing import Any
 
 from labwright.campaign.auditing import audit_packages
 from labwright.campaign.campaign import Campaign
-from labwright.errors import AuditError, MachineError
+from labwright.campaign.doctor import check_agents, no_tex
+from labwright.campaign.team.scripts import analysis_packages
+from labwright.errors import AuditError, InputError, MachineError
 from labwright.facts.result import full_result, progress_result
 from labwright.facts.summary import Summary
-from labwright.ledger.entries import End
+from labwright.ledger.entries import End, Rerun
+from labwright.ledger.record import Record
 from labwright.report.page import report_page
 from labwright.study.tree import Tree
 
@@ -21,16 +24,27 @@ log = logging.getLogger(__name__)
 def preflight(campaign: Campaign) -> None:
     """Finds what is missing before any work is done."""
     if not campaign.has_tex:
-        docker = campaign.sandbox.name == "docker"
-        remedy = "run `make image`" if docker else "install texlive-latex-recommended and lmodern"
-        log.warning(
-            "No TeX: you will get paper.tex and the report but no PDF. For one, %s.", remedy
-        )
-    if not campaign.record.spec.knobs:
+        log.warning(no_tex(campaign.sandbox))
+    if not campaign.record.spec.knobs and not campaign.has_agents:
         log.warning("The study has no knobs, so the tuner can only measure the baseline.")
+    if agents_have_work(campaign.record):
+        checks = list(check_agents(campaign.settings, campaign.sandbox))
+        if failed := [check.detail for check in checks if not check.passed]:
+            raise InputError("\n".join(dict.fromkeys(failed)))
+        if campaign.has_agents:
+            for check in checks[1:]:
+                log.info("%s: %s", check.name, check.detail)
+            analysis_packages(campaign.sandbox)
     audit_packages(campaign.sandbox)
     if not campaign.record.step("drafting"):
         campaign.executor()
+
+
+def agents_have_work(record: Record) -> bool:
+    """Rewriting or auditing a paper needs no key."""
+    last = record.step("analysis")
+    later = [rerun.step for rerun in record.all(Rerun) if last and rerun.seq > last.seq]
+    return not last or any(step not in ("replay", "writing", "audit", "review") for step in later)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Asking for a step to be repeated."""
 
 import difflib
+from typing import Any
 
 from labwright.campaign.final_evaluation import reopening_error
 from labwright.errors import InputError
@@ -11,7 +12,7 @@ from labwright.settings import Settings
 
 STEPS = [output.step for output in Output.__subclasses__()]
 # Settings that can change what is compared on the final split.
-DECISIVE = {"seed", "agent", "drafting", "control", "ablation", "final"}
+DECISIVE = {"seed", "drafting", "control", "ablation", "final"}
 
 
 def step_named(name: str) -> str:
@@ -24,13 +25,17 @@ def step_named(name: str) -> str:
     return step
 
 
-def check_change(record: Record, settings: Settings, step: str, reopen: bool) -> None:
+def check_change(record: Record, settings: Settings, step: str | None, reopen: bool) -> None:
     """Refuses, before anything is spent or replaced, a change that needs another opening."""
+    old = record.setup.settings
+    if (old.agent == "tuner") != (settings.agent == "tuner"):
+        problem = "a campaign cannot change between the tuner and agents"
+        raise InputError.at("--set", "agent", problem, "start a new campaign")
     if not record.all(Opening) or reopen:
         return
-    before, after = (
-        (each.model_dump(include=DECISIVE), each.budget.trials, each.budget.hours)
-        for each in (record.setup.settings, settings)
-    )
-    if before != after:
-        raise reopening_error(step)
+    # More money or ideas extend a search only when the search itself is repeated.
+    searching = step in ("drafting", "exploration")
+    budget = {"budget": True if searching else {"trials", "hours"}, "agents": {"baselines"}}
+    decisive: dict[str, Any] = dict.fromkeys(DECISIVE, True) | budget
+    if old.model_dump(include=decisive) != settings.model_dump(include=decisive):
+        raise reopening_error(step or "exploration")

@@ -9,6 +9,7 @@ from typing import Generic
 
 from labwright import __version__
 from labwright.campaign.campaign import Campaign
+from labwright.facts.summary import cost_usd
 from labwright.hashing import hash_values
 from labwright.ledger.entries import Rerun, Step
 from labwright.ledger.files import differences, roots
@@ -69,6 +70,7 @@ class Stage(Generic[O]):
             metrics={name: value for name, value in done.metrics.items() if value is not None},
             files=files.hashes,
             summary=done.summary,
+            cost_usd=cost_usd(campaign.record) - sum(s.cost_usd for s in campaign.record.all(Step)),
             seconds=round(time.monotonic() - campaign.step_began, 3),
         )
         step = campaign.ledger.append(step, *done.files.values())

@@ -72,7 +72,7 @@ def resume(
                     folder, "", "its campaign never began", "remove it and run again"
                 )
             changed = load_settings(None, assignments, record.setup.settings)
-            check_change(record, changed, step or "exploration", reopen)
+            check_change(record, changed, step, reopen)
             return changed
 
         with open_campaign(folder, settings) as campaign:

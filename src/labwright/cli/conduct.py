@@ -12,9 +12,9 @@ from labwright.campaign.lifecycle import preflight
 from labwright.cli.audits import show_findings
 from labwright.cli.progress import showing_progress
 from labwright.cli.terminal import Terminal
-from labwright.errors import AuditError, MachineError
+from labwright.errors import AuditError, InputError, MachineError
 from labwright.facts.result import progress_result
-from labwright.facts.summary import Summary
+from labwright.facts.summary import Summary, cost_usd
 from labwright.flows.campaign import campaign_flow
 from labwright.ledger.outputs import Audit, Manuscript
 from labwright.tasks.step import STARTED
@@ -28,15 +28,22 @@ def conduct(
         run_flow(terminal, campaign, wait_for_server)
     except AuditError:
         pass
+    except InputError as error:
+        if campaign.record.step("drafting"):
+            raise InputError(f"{error}\n{how_to_resume(folder)}") from None
+        raise
     except (KeyboardInterrupt, MachineError, OSError) as error:
         interrupted = isinstance(error, KeyboardInterrupt)
         terminal.err.print("Stopped." if interrupted else f"Error: {error}", style="red")
-        command = f"labwright resume {shlex.quote(str(folder))}"
-        terminal.err.print(f"Every finished trial is kept. To go on: {command}")
+        terminal.err.print(how_to_resume(folder))
         status = "interrupted" if interrupted else "failed"
         terminal.answer(progress_result(campaign.record, status, str(error) or None), yes=False)
         return
     show_result(terminal, campaign, folder)
+
+
+def how_to_resume(folder: Path) -> str:
+    return f"All finished work is kept. To go on: labwright resume {shlex.quote(str(folder))}"
 
 
 def run_flow(terminal: Terminal, campaign: Campaign, wait_for_server: Callable[[], None]) -> None:
@@ -65,6 +72,8 @@ def show_result(terminal: Terminal, campaign: Campaign, folder: Path) -> None:
     else:
         terminal.say("The audit failed, so the campaign has no verdict.", "bold red")
     show_findings(terminal, audit)
+    if cost := cost_usd(record):
+        terminal.say(f"Models cost ${cost:.2f}.")
     paper = "paper.pdf" if record.output(Manuscript).pdf else "paper.tex"
     terminal.say(f"\nPaper:  {folder / 'paper' / paper}\nReport: {folder / 'report.html'}")
     terminal.answer(json.loads((campaign.folder / "result.json").read_bytes()), audit.passed)

@@ -126,5 +126,21 @@ def audit(
         audits.audit(terminal, run, expect, replay)
 
 
+@app.command()
+def doctor(
+    study: Annotated[
+        Path | None, typer.Argument(metavar="[STUDY]", help="A study to check too.")
+    ] = None,
+    config: Config = None,
+    assignments: Set = None,
+    as_json: Json = False,
+) -> None:
+    """Check the sandbox, TeX, agents, keys and models, without spending anything."""
+    from labwright.cli import checkup
+
+    with reporting(as_json) as terminal:
+        checkup.doctor(terminal, study, config, assignments or [])
+
+
 def main() -> None:
     app(prog_name="labwright")

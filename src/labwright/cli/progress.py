@@ -11,8 +11,10 @@ from rich.text import Text
 from labwright.campaign import budget
 from labwright.campaign.campaign import Campaign
 from labwright.cli.terminal import Terminal
+from labwright.facts.ideas import Ideas
+from labwright.facts.summary import cost_usd
 from labwright.facts.text import counted, duration
-from labwright.ledger.entries import Opening, Step, Trial
+from labwright.ledger.entries import Idea, Opening, Step, Trial, Turn
 
 STEP_OF = {"search": "exploration", "control": "exploration", "final": "final_evaluation"}
 
@@ -37,7 +39,13 @@ class Progress:
         parts = [step.replace("_", " "), counted(self.counts.total(), "trial")]
         if self.best is not None:
             parts.append(f"best search trial {self.best:.4g}")
-        if left := self._trials_left(step):
+        if self.campaign.has_agents:
+            record, cap = self.campaign.record, self.campaign.settings.budget.usd
+            parts += [
+                counted(len(record.all(Turn)), "turn"),
+                f"${cost_usd(record):.2f} of ${cap:g}",
+            ]
+        elif left := self._trials_left(step):
             seconds = left * budget.pace(self.campaign) + budget.REPORTING_SECONDS
             parts.append(f"about {duration(seconds)} left")
         return " · ".join(parts)
@@ -46,10 +54,14 @@ class Progress:
         metric = self.campaign.record.spec.metric
         for trial in self.campaign.record.all(Trial)[self.counts.total() :]:
             self.counts[STEP_OF.get(trial.purpose, trial.purpose)] += 1
-            if trial.ok and trial.purpose == "search":
+            if trial.ok and trial.purpose == "search" and not self.campaign.has_agents:
                 score = trial.metrics[metric.name]
                 if self.best is None or metric.sign * (score - self.best) > 0:
                     self.best = score
+
+        # An agent's program counts once it has passed its check.
+        if self.campaign.record.all(Idea) and (ideas := Ideas(self.campaign.record)).made_by:
+            self.best = ideas.score(ideas.best(list(ideas.made_by)))
 
     def _trials_left(self, step: str) -> int:
         ahead = budget.trials_ahead(self.campaign)

@@ -34,6 +34,10 @@ def checked_study(folder: Path) -> Study:
         from labwright.paper.references import parse_references
 
         parse_references(study.references, folder / "references.bib")
+    if study.prompts:
+        from labwright.agents.prompts import Prompts
+
+        Prompts(study.prompts, folder / "prompts")
     return study
 
 

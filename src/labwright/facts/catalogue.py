@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from statistics import fmean
 
+from labwright.facts.agents import add_agent_facts
 from labwright.facts.fact import Facts
 from labwright.facts.final import Comparison
 from labwright.facts.replay import same_seed_noise
@@ -28,6 +29,8 @@ def compute_facts(summary: Summary) -> Facts:
     catalogue.plan()
     catalogue.final()
     catalogue.provenance()
+    if summary.by_agents:
+        add_agent_facts(catalogue.facts, summary)
     return catalogue.facts
 
 
@@ -83,7 +86,7 @@ class Catalogue:
         self.count("knobs", len(self.spec.knobs), "knob")
         self.count("changes", len(self.summary.changes), "knob")
         self.add("knobs.at_edge", ", ".join(self.summary.at_edge), "Knobs at an end of their range")
-        params = {arm: self.summary.params(arm) for arm in self.summary.opening.arms}
+        params = {arm: self.summary.params(arm) for arm in self.summary.tuned_arms}
         for number, (name, knob) in enumerate(self.spec.knobs.items(), 1):
             self.given(f"knob.{number}.name", name)
             self.given(f"knob.{number}.range", describe_knob(knob))
@@ -106,6 +109,7 @@ class Catalogue:
             self.count(f"{arm}.trials", len(own), "trial", own)
             proposed = sum(candidate.arm == arm for candidate in self.record.all(Candidate))
             self.count(f"{arm}.candidates", proposed, "candidate")
+        self.add("search.end", self.summary.search.exploration.cut_short or "", "What ended it")
         if counts := self.summary.trials["search"]:
             ratio = self.summary.trials["control"] / counts
             self.add("control.ratio", f"{ratio:.2f}", "Control trials to each search trial", ratio)
@@ -136,6 +140,7 @@ class Catalogue:
         self.count("final.seeds", len(opening.seeds), "fresh seed")
         for whose, count in {"own": self.summary.openings, "earlier": opening.earlier}.items():
             self.add(f"openings.{whose}", times(count), "Openings of the final split", count)
+        self.add("openings.verdicts", ", ".join(self.summary.earlier_verdicts), "Their verdicts")
         self.add("alpha", percent(opening.alpha), "Each family's error rate", opening.alpha)
         self.add("level", percent(1 - ALPHA), "The level of one program's interval", 1 - ALPHA)
         self.add("power.aim", percent(POWER), "The power that planning aims at", POWER)
@@ -152,24 +157,29 @@ class Catalogue:
         final = self.summary.final
         self.count("final.items", final.sample.items, "test item")
         self.count("final.reused", final.reused_items, "final item")
-        for arm, interval in final.arms.items():
-            trials = seqs(final.scored(final.opening.arms[arm]))
-            self.add(
-                f"{arm}.n", str(len(trials)), f"Scored trials of the {arm}", len(trials), trials
-            )
-            for part, value in parts(interval):
-                self.score(f"{arm}.{part}", value, f"Final score of the {arm}: {part}", trials)
+        for arm, program in final.opening.arms.items():
+            self.program(arm, f"the {arm}", program)
         for arm, comparison in final.comparisons.items():
             self.comparison(f"versus.{arm}", f"the {arm}", comparison)
-        for number, knob in enumerate(self.spec.knobs, 1):
-            if knob in final.ablations:
-                self.comparison(f"ablation.{number}", f"itself less {knob}", final.ablations[knob])
+        for number, (name, comparison) in enumerate(final.ablations.items(), 1):
+            self.add(f"ablation.{number}.name", name, "What was removed from the winner")
+            self.comparison(f"ablation.{number}", f"itself less {name}", comparison)
+        for number, (name, comparison) in enumerate(final.rivals.items(), 1):
+            self.add(f"rival.{number}.name", name, "A competing baseline")
+            self.program(f"rival.{number}.score", name, final.opening.rivals[name])
+            self.comparison(f"rival.{number}", name, comparison)
         for number, result in enumerate(final.guards, 1):
             self.comparison(
                 f"guard.{number}", f"the baseline in {result.guard.name}", result.change
             )
             state = "broken" if result.broken else "kept"
             self.add(f"guard.{number}.state", state, "The guard", trials=result.change.trials)
+
+    def program(self, name: str, label: str, program: str) -> None:
+        trials = seqs(self.summary.final.scored(program))
+        self.add(f"{name}.n", str(len(trials)), f"Scored trials of {label}", len(trials), trials)
+        for part, value in parts(self.summary.final.estimate(program)):
+            self.score(f"{name}.{part}", value, f"Final score of {label}: {part}", trials)
 
     def comparison(self, name: str, other: str, comparison: Comparison) -> None:
         about, trials = f"The winner against {other}", comparison.trials

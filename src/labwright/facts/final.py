@@ -59,9 +59,10 @@ class FinalResult:
             for guard in self.spec.guards
             if self.winner != baseline
         ]
-        self.arms = {arm: self._estimate(program) for arm, program in opening.arms.items()}
+        self.arms = {arm: self.estimate(program) for arm, program in opening.arms.items()}
         self.comparisons = self._family({a: opening.arms[a] for a in ("baseline", "control")})
         self.ablations = self._family(opening.ablations)
+        self.rivals = self._family(opening.rivals)
 
     @property
     def verdicts(self) -> dict[str, str]:
@@ -76,8 +77,9 @@ class FinalResult:
 
     @property
     def sample(self) -> Sample:
-        """The baseline's scores, which show how the study's items are laid out."""
-        return self._sample(self.scored(self.opening.arms["baseline"]), self.spec.metric)
+        """Some program's scores, which show how the study's items are laid out."""
+        trials = next(filter(None, map(self.scored, self.opening.programs)), [])
+        return self._sample(trials, self.spec.metric)
 
     @property
     def reused_items(self) -> int:
@@ -93,7 +95,7 @@ class FinalResult:
     def _sample(self, trials: list[Trial], measure: Measure) -> Sample:
         return sample_of(self.record, trials, measure.name, self.opening.layout)
 
-    def _estimate(self, program: str) -> Interval | None:
+    def estimate(self, program: str) -> Interval | None:
         trials = self.scored(program)
         return estimate(self._sample(trials, self.spec.metric), ALPHA) if len(trials) > 1 else None
 

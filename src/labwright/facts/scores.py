@@ -6,12 +6,13 @@ from statistics import fmean, stdev
 
 import numpy as np
 
-from labwright.ledger.entries import Layout, Trial
+from labwright.ledger.entries import Trial
 from labwright.ledger.record import Record
-from labwright.stats.sample import Ids, Sample
-from labwright.study.spec import Measure
+from labwright.stats.sample import Basis, Ids, Sample
+from labwright.study.spec import Layout, Measure
 
 BySeed = dict[int, Trial]
+BASES: dict[str, Basis] = {"scores": "items", "resamples": "resamples"}
 
 
 def by_program(trials: Iterable[Trial]) -> dict[str, BySeed]:
@@ -56,18 +57,10 @@ def item_ids(record: Record, trial: Trial, name: str, part: str = "ids") -> Ids 
 
 def sample_of(record: Record, trials: list[Trial], name: str, layout: Layout) -> Sample:
     means = np.array(values(trials, name))
-    fixed = layout != "regenerated"
-    for part in ("scores", "resamples"):
+    for part, basis in BASES.items():
         digests = [trial.samples.get(name, {}).get(part) for trial in trials]
-        if not all(digests):
-            continue
-        rows = [np.frombuffer(record.blob(str(digest)), np.float64) for digest in digests]
-        label = "ids" if part == "scores" else "marks"
-        found = [item_ids(record, trial, name, label) for trial in trials]
-        ids = [each for each in found if each is not None]
-        if part == "resamples":
-            return Sample(means, "resamples", rows, ids, fixed)
-        if layout != "moving" or len(ids) < len(rows):
-            ids = [np.arange(len(row), dtype=np.uint64) for row in rows]
-        return Sample(means, "items", rows, ids, fixed)
+        if digests and all(digests):
+            rows = [np.frombuffer(record.blob(str(digest)), np.float64) for digest in digests]
+            found = (item_ids(record, trial, name, "marks") for trial in trials)
+            return Sample(means, basis, rows, [each for each in found if each is not None], layout)
     return Sample(means)

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from labwright.facts.final import FinalResult
+from labwright.facts.ideas import Ideas
 from labwright.facts.scores import BySeed, by_program, mean_gain, values
 from labwright.ledger.entries import Arm, Candidate, Trial
 from labwright.ledger.outputs import Analysis, Exploration, Luck, Qualification
@@ -27,7 +28,10 @@ class SearchResult:
 
     def first_trials(self, arm: Arm) -> list[Trial]:
         """Each candidate's first trial, in the order in which they were proposed."""
-        programs = (candidate.program for candidate in self.candidates if candidate.arm == arm)
+        accepted = Ideas(self.record).made_by
+        # An agent's program that did not pass its check may not have earned its score.
+        sound = (c for c in self.candidates if not c.cycle or c.program in accepted)
+        programs = (candidate.program for candidate in sound if candidate.arm == arm)
         return [t for p in programs if (t := self.record.trial(arm, p, self.first_seed))]
 
     @property
@@ -60,8 +64,13 @@ class SearchResult:
         )
 
     def importance(self) -> dict[str, float]:
-        params = {candidate.program: candidate.params for candidate in self.candidates}
-        firsts = [t for t in self.first_trials("search") + self.first_trials("control") if t.ok]
+        params = {
+            candidate.program: candidate.params
+            for candidate in self.candidates
+            if not candidate.cycle
+        }
+        both = self.first_trials("search") + self.first_trials("control")
+        firsts = [trial for trial in both if trial.ok and trial.program in params]
         scores = values(firsts, self.metric.name)
         return importance(self.record.spec.knobs, [params[t.program] for t in firsts], scores)
 

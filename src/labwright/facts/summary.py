@@ -5,10 +5,11 @@ from functools import cached_property
 from typing import get_args
 
 from labwright.facts.final import Comparison, FinalResult
+from labwright.facts.ideas import Ideas
 from labwright.facts.replay import is_borne_out
 from labwright.facts.search import SearchResult, analyse, failed_trials
 from labwright.facts.text import Numbers, percent
-from labwright.ledger.entries import Opening, Purpose, Step, Trial
+from labwright.ledger.entries import Call, Opening, Purpose, Trial
 from labwright.ledger.outputs import Ablations, Analysis, Replays
 from labwright.ledger.record import Record
 from labwright.study.spec import Params
@@ -33,6 +34,9 @@ class Summary:
         self.trials = count_trials(record)
         self.openings = len(record.all(Opening))
         self.has_winner = self.opening.arms["winner"] != self.opening.arms["baseline"]
+        self.by_agents = record.setup.settings.agent != "tuner"
+        self.ideas = Ideas(record)
+        self.scripts = record.output(Analysis).scripts
         self.isolated = all(trial.sandbox != "none" for trial in record.all(Trial))
 
     @cached_property
@@ -63,7 +67,26 @@ class Summary:
         return ["baseline", *(arm for arm in arms if arms[arm] != arms["baseline"])]
 
     @property
+    def tuned_arms(self) -> list[str]:
+        """Those that are the baseline's code with other values."""
+        return [arm for arm in self.distinct_arms if arm != "winner" or not self.by_agents]
+
+    @property
+    def earlier_verdicts(self) -> list[str]:
+        """Against the baseline, at this campaign's other openings. None is hidden."""
+        others = (each for each in self.record.all(Opening) if each != self.opening)
+        return [FinalResult(self.record, each).verdicts["baseline"] for each in others]
+
+    @property
+    def compared(self) -> bool:
+        """Whether any candidate had a score to hold against the baseline's."""
+        return any(trial.ok for trial in self.search.first_trials("search"))
+
+    @property
     def changes(self) -> list[str]:
+        """The knobs that the tuner changed."""
+        if self.by_agents:
+            return []
         before, after = self.params("baseline"), self.params("winner")
         return [name for name in self.spec.knobs if before[name] != after[name]]
 
@@ -76,6 +99,12 @@ class Summary:
 
     @property
     def headline(self) -> str:
+        if not self.trials["search"]:
+            return "No candidate was tried, so no gain is claimed."
+        if not self.compared:
+            causes = Counter(trial.reason for trial in self.failures).most_common(1)
+            cause = "".join(f" The commonest failure: {reason}" for reason, _ in causes)
+            return f"No candidate could be used, so no gain is claimed.{cause}"
         if not self.has_winner:
             return "No candidate led the baseline in the search, so no gain is claimed."
         return self.sentence("baseline")
@@ -102,6 +131,19 @@ def relation(comparison: Comparison) -> str:
     )
 
 
+def program_names(opening: Opening) -> dict[str, str]:
+    """What to call each program of the final evaluation. One with two roles keeps the greater."""
+    names = {program: f"without {name}" for name, program in opening.ablations.items()}
+    names |= {program: name for name, program in opening.rivals.items()}
+    return names | {opening.arms[arm]: arm for arm in ("control", "winner", "baseline")}
+
+
+def script_figures(record: Record) -> dict[str, bytes]:
+    step = record.step(Analysis.step)
+    names = (name for script in record.output(Analysis).scripts for name in script.figures)
+    return {name: record.blob(step.files[name]) for name in names if step}
+
+
 def count_trials(record: Record) -> dict[str, int]:
     counts = Counter(trial.purpose for trial in record.all(Trial))
     by_purpose = {purpose: counts[purpose] for purpose in get_args(Purpose)}
@@ -109,4 +151,4 @@ def count_trials(record: Record) -> dict[str, int]:
 
 
 def cost_usd(record: Record) -> float:
-    return sum((step.cost_usd for step in record.all(Step)), 0.0)
+    return sum((call.cost_usd or 0 for call in record.all(Call)), 0.0)

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -9,6 +10,7 @@ from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
 from labwright.stats.interval import Interval
 
+LONG_WORD = 20
 ASCII = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
     "\\": r"\textbackslash{}",
@@ -33,8 +35,14 @@ SYMBOLS = {code: tex for code, tex in get_builtin_uni2latex_dict().items() if co
 
 def to_tex(text: str) -> str:
     """Text that stays text in LaTeX. A character that cannot be set shows as its code point."""
-    words = " ".join(unicodedata.normalize("NFC", text).split())
-    return "".join(map(escape, words)).replace("--", "-{}-")
+    words = unicodedata.normalize("NFC", text).split()
+    return " ".join(map(word_to_tex, words)).replace("--", "-{}-")
+
+
+def word_to_tex(word: str) -> str:
+    """A long name may break after its separators."""
+    parts = re.split(r"(?<=[_/])", word) if len(word) > LONG_WORD else [word]
+    return "\\allowbreak{}".join("".join(map(escape, part)) for part in parts)
 
 
 def escape(character: str) -> str:
@@ -49,24 +57,31 @@ class Numbers:
     """Prints a metric's values with the digits that its intervals can support."""
 
     def __init__(self, intervals: Sequence[Interval]):
-        widths = [(each.high - each.low) / 2 for each in intervals if each.high > each.low]
         size = max((abs(each.mean) for each in intervals), default=1) or 1
-        finest = max(min(widths, default=size * 1e-5), size * 1e-9)
-        self.decimals = max(0, 1 - math.floor(math.log10(finest)))
+        self.rounding = size * 1e-12
+        # An exact result has no width, and a gain must still show.
+        widths = [(each.high - each.low) / 2 for each in intervals]
+        gains = [abs(each.mean) for each in intervals if abs(each.mean) > self.rounding]
+        usable = [width for width in widths if width > 1000 * self.rounding]
+        finest = min([*usable] or [size * 1e-5, *gains])
+        self.decimals = 1 - math.floor(math.log10(finest))
+
+    def shows(self, value: float) -> bool:
+        """Whether it is above zero in the digits that are printed."""
+        return round(value, self.decimals) > 0
 
     def plain(self, value: float) -> str:
         return self.signed(value).lstrip("+")
 
     def signed(self, value: float) -> str:
-        if not value:
-            return f"{0:.{min(self.decimals, 10)}f}"
-        # What rounds to zero would hide on which side of zero an interval ends.
-        if self.decimals > 10 or abs(value) >= 1e12:
-            return f"{value:+.3e}"
-        if not round(value, self.decimals):
-            places = -math.floor(math.log10(abs(value)))
-            return f"{value:+.{places}f}" if places <= self.decimals + 2 else f"{value:+.1e}"
-        return f"{value:+.{self.decimals}f}"
+        if abs(value) <= self.rounding:
+            return "0"
+        exponent = math.floor(math.log10(abs(value)))
+        # A value that rounds to zero keeps a digit, to show on which side an interval ends.
+        places = max(self.decimals, -exponent, 0)
+        if places > 10 or self.decimals < -4:
+            return f"{value:+.{max(1, self.decimals + exponent)}e}"
+        return f"{value:+.{places}f}"
 
 
 def percent(share: float) -> str:

@@ -22,6 +22,7 @@ def main(channel: Channel, paths: dict[str, str]) -> None:
     workspace.enter(start["files"], start["seed"])
     trial = Trial(channel, start, paths)
     try:
+        trial.items.watch_files()
         returned = importlib.import_module("evaluate").evaluate(trial)
         # Resampling is the harness's work, so the trial's clock stops here.
         channel.send(Kind.SCORED)
@@ -48,10 +49,11 @@ def summarise(trial: Trial, returned: Any, start: dict[str, Any]) -> dict[str, A
         if not np.isfinite(metrics[str(name)]):
             trial.reject(f"the metric {name} is not finite")
         if scores.ndim:
-            samples[str(name)] = {"scores": scores, "ids": trial.items.ids(len(scores))}
+            samples[str(name)] = {"scores": scores, **trial.items.identify(len(scores))}
         elif isinstance(value, Score) and start["detailed"] and name in start["metrics"]:
-            samples[name] = resampled(trial, value, start["by_content"])
-    return {"metrics": metrics, "samples": {n: as_bytes(s) for n, s in samples.items()}}
+            samples[name] = resampled(trial, value)
+    packed = {name: as_bytes(sample) for name, sample in samples.items()}
+    return {"metrics": metrics, "samples": packed, "reads_files": trial.items.reads_files}
 
 
 def as_scores(trial: Trial, name: str, value: Any) -> NDArray[np.float64]:
@@ -67,16 +69,15 @@ def as_scores(trial: Trial, name: str, value: Any) -> NDArray[np.float64]:
     return scores.astype(np.float64)
 
 
-def resampled(trial: Trial, score: Score, by_content: bool) -> dict[str, Any]:
-    ids = trial.items.ids(score.count)
-    units = score.units(ids if by_content else None)
+def resampled(trial: Trial, score: Score) -> dict[str, Any]:
+    units = score.units()
     values = score.resample(units)
     if np.isfinite(values).mean() < 0.5:
         raise ContractError(
             "the function given to trial.score fails on most resamples of its items"
         )
-    return {"resamples": values, "ids": ids, "marks": score.marks(units)}
+    return {"resamples": values, "marks": score.marks(units), **trial.items.identify(score.count)}
 
 
 def as_bytes(sample: dict[str, Any]) -> dict[str, bytes]:
-    return {part: array.tobytes() for part, array in sample.items() if array is not None}
+    return {part: array.tobytes() for part, array in sample.items()}

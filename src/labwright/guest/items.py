@@ -1,10 +1,11 @@
-"""Recognising the test items from one seed to the next.
+"""Noticing what the seed does to the test items.
 
-An evaluator may reorder or subsample its items by seed. They are then still one sample, and
-the statistics must know which score belongs to which item.
+If every seed has the same items in the same order, their scores can be lined up. If it reorders,
+subsamples or transforms a fixed set, they are still one sample, however many seeds there are.
 """
 
 import hashlib
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -15,6 +16,8 @@ from numpy.typing import NDArray
 from .wire import WireError, encode
 
 MAX_ITEMS = 1_000_000
+CODE = (".py", ".pyc", ".so", ".pth", "METADATA", "entry_points.txt")
+SYSTEM = ("/proc/", "/sys/", "/dev/", "/usr/share/zoneinfo")
 
 Ids = NDArray[np.uint64]
 
@@ -24,9 +27,29 @@ class ItemLog:
 
     def __init__(self, enabled: bool):
         self.enabled = enabled
+        self.reads_files = False
         # For each argument of each function: one entry a call, of its rows and of the whole.
         self.rows: dict[tuple[str, int], list[list[int]]] = defaultdict(list)
         self.wholes: dict[tuple[str, int], list[int]] = defaultdict(list)
+
+    def watch_files(self) -> None:
+        """Items that come from a file are a fixed set, however new they look."""
+
+        def hook(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in ("open", "sqlite3.connect") and not isinstance(arguments[0], int):
+                name = str(arguments[0])
+                self.reads_files |= not (name.endswith(CODE) or name.startswith(SYSTEM))
+
+        if self.enabled:
+            sys.addaudithook(hook)
+
+    def identify(self, count: int) -> dict[str, Ids]:
+        """The items' ids if they can be found, and else a fingerprint of all that was sent."""
+        if not self.enabled:
+            return {}
+        if (ids := self.ids(count)) is not None:
+            return {"ids": ids}
+        return {"inputs": np.array([fingerprint(list(self.wholes.values()))], dtype=np.uint64)}
 
     def note(self, name: str, arguments: list[Any]) -> None:
         for place, argument in enumerate(arguments if self.enabled else []):

@@ -3,10 +3,13 @@
 The program can tamper with all of this, so nothing here is a check.
 """
 
+import gc
 import importlib
 import os
 import random
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -61,8 +64,11 @@ def answer_in_fork(channel: Channel, call: dict[str, Any]) -> None:
     """Answers from a copy of this process, so that the program keeps no memory of the call."""
     global probing
     state = random.getstate()
+    threaded = threading.active_count() > 1
     if not (child := os.fork()):
         try:
+            if threaded:
+                revive_thread_pools()
             random.setstate(state)  # Python reseeds it in a fork.
             probing = True
             answer(channel, call)
@@ -70,3 +76,12 @@ def answer_in_fork(channel: Channel, call: dict[str, Any]) -> None:
             os._exit(0)
     if os.waitpid(child, 0)[1]:
         os._exit(1)
+
+
+def revive_thread_pools() -> None:
+    """A fork has no threads but its own, and a pool would wait for ever for the old ones."""
+    pools = [each for each in gc.get_objects() if isinstance(each, ThreadPoolExecutor)]
+    for pool in pools:
+        ThreadPoolExecutor.__init__(pool, pool._max_workers)
+    if not pools:
+        print("Note: call_each probes a fork of the program, which has none of its threads.")

@@ -34,11 +34,11 @@ class Score(float):
     def count(self) -> int:
         return len(self.columns[0])
 
-    def units(self, ids: Ids | None) -> Ids:
-        """What is resampled: each item's group, or else its id, or else its place."""
+    def units(self) -> Ids:
+        """What is resampled: each item's group, or else its place."""
         if self.groups is not None:
             return np.array([fingerprint(group) for group in self.groups.tolist()], dtype=np.uint64)
-        return np.arange(self.count, dtype=np.uint64) if ids is None else ids
+        return np.arange(self.count, dtype=np.uint64)
 
     def marks(self, units: Ids) -> Ids:
         """A fingerprint of each unit's rows, to count the units on which two programs differ."""

@@ -70,7 +70,7 @@ def run_job(config: dict[str, Any], scratch: Path, channel_out: int, output: int
         os.setsid()
         # The warden must get the processor even under a fork bomb.
         os.nice(1)
-        os.environ.update(HOME=str(scratch), TMPDIR=str(scratch))
+        os.environ.update(HOME=str(scratch), TMPDIR=str(scratch), PWD=str(scratch / "work"))
         tempfile.tempdir = None
         (scratch / "work").mkdir()
         os.chdir(scratch / "work")

@@ -30,6 +30,7 @@ class Kind(IntEnum):
     FAILED = 6
     SCORED = 7
     RESULT = 8
+    EVENT = 9
 
 
 class WireError(Exception):

@@ -4,15 +4,17 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from labwright.settings import Settings
-from labwright.study.spec import Params, Side, StudySpec
+from labwright.settings import Role, Settings
+from labwright.study.spec import Layout, Params, Side, StudySpec
 from labwright.trials.outcome import Curves, Split, Status
 
 FORMAT = 1
 
 Arm = Literal["search", "control"]
 Purpose = Literal["drafting", "search", "control", "ablation", "final", "replay"]
-Layout = Literal["fixed", "moving", "regenerated"]
+IdeaOutcome = Literal[
+    "accepted", "failed", "rejected", "unchecked", "empty", "repeated", "no_idea", "unfinished"
+]
 
 
 class Entry(BaseModel):
@@ -38,6 +40,9 @@ class Start(Entry):
     requirements: dict[Side, list[str]]
     references: str
     salt: str
+    rivals: dict[str, str]
+    """The competing baselines that the study supplies."""
+    prompts: dict[str, str]
 
     @property
     def sealed(self) -> str:
@@ -78,6 +83,69 @@ class Candidate(Entry):
     number: int
     program: str
     params: Params
+    cycle: int | None = None
+    """The agents' cycle that made it, if they did."""
+
+
+class Cycle(Entry):
+    """A worker's start on one idea."""
+
+    kind = "cycle"
+    seed: int
+    number: int
+    worker: int
+    parent: str
+    other: str | None
+    """A second program, whose gain is to be combined with the parent's."""
+
+
+class Idea(Entry):
+    """How a cycle ended."""
+
+    kind = "idea"
+    seed: int
+    cycle: int
+    title: str
+    hypothesis: str
+    outcome: IdeaOutcome
+    reason: str
+    notes: str
+    programs: list[str]
+    """Those that may win: the checked program, then its tuned forms."""
+
+
+class Turn(Entry):
+    """One run of an agent. `key` names its place in the campaign, so it is paid for once."""
+
+    kind = "turn"
+    key: str
+    role: Role
+    agent: str
+    model: str | None
+    status: Literal["answered", "malformed", "unfinished"]
+    error: str | None
+    answer: dict[str, Any] | None
+    workspace: str
+    """The tree that it left."""
+    texts: dict[str, str]
+    """The blobs of its `prompt`, `transcript`, `diff` and `reply`."""
+    cost_usd: float
+    seconds: float
+
+
+class Call(Entry):
+    """One call to a model."""
+
+    kind = "call"
+    turn: str
+    model: str
+    input_tokens: int
+    cached_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+    """None when the model has no price."""
+    estimated: bool
+    """Whether the tokens were reckoned from bytes, because the provider gave no count."""
 
 
 class Trial(Entry):
@@ -95,6 +163,7 @@ class Trial(Entry):
     metrics: dict[str, float]
     samples: dict[str, dict[str, str]]
     """For each metric, the blobs of its arrays."""
+    reads_files: bool
     curves: Curves
     self_reported: Curves
     logs: dict[Side, str]
@@ -118,6 +187,8 @@ class Opening(Entry):
     """The programs of `winner`, `baseline` and `control`."""
     ablations: dict[str, str]
     """For each change, the winner without it."""
+    rivals: dict[str, str]
+    """Competing baselines, by name."""
     seeds: list[int]
     layout: Layout
     key: str
@@ -130,7 +201,9 @@ class Opening(Entry):
 
     @property
     def programs(self) -> list[str]:
-        return list(dict.fromkeys([*self.arms.values(), *self.ablations.values()]))
+        return list(
+            dict.fromkeys(p for g in (self.arms, self.ablations, self.rivals) for p in g.values())
+        )
 
 
 class Step(Entry):

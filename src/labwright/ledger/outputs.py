@@ -4,7 +4,7 @@ from typing import ClassVar, Literal
 
 from pydantic import BaseModel
 
-from labwright.ledger.entries import Layout
+from labwright.study.spec import Layout
 
 
 class Output(BaseModel):
@@ -29,8 +29,8 @@ class Exploration(Output):
     control: str
     candidates: list[int]
     trials: list[int]
-    cut_short: bool
-    """Whether `budget.hours` ended the search."""
+    cut_short: str | None
+    """What ended the search before its trials were spent."""
 
 
 class Ablations(Output):
@@ -38,6 +38,8 @@ class Ablations(Output):
     variants: dict[str, str]
     """For each change, the winner without it."""
     skipped: list[str]
+    rivals: dict[str, str]
+    """Competing baselines, by name."""
     trials: list[int]
 
 
@@ -60,6 +62,21 @@ class Luck(BaseModel):
         return self.first_gain - self.later_gain
 
 
+class Value(BaseModel):
+    meaning: str
+    value: float
+
+
+class Script(BaseModel):
+    """What came of one analysis script when the harness ran it."""
+
+    name: str
+    values: list[Value]
+    figures: dict[str, str]
+    """Each figure's path in the run folder, with its caption."""
+    trials: list[int]
+
+
 class Analysis(Output):
     step = "analysis"
     importance: dict[str, float]
@@ -68,6 +85,7 @@ class Analysis(Output):
     search_gain: float | None
     optimism: float | None
     """The winner's gain in the search, less its gain on the final split."""
+    scripts: list[Script] = []
 
 
 class Replays(Output):

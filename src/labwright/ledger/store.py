@@ -1,6 +1,7 @@
 """The ledger's file: hash-chained rows and content-addressed blobs in SQLite."""
 
 import sqlite3
+import threading
 import time
 import zlib
 from contextlib import ExitStack
@@ -10,7 +11,7 @@ from pydantic import ValidationError
 
 from labwright.errors import InputError, MachineError
 from labwright.hashing import hash_bytes, hash_values
-from labwright.ledger.entries import FORMAT, KINDS, Files, Step, Trial
+from labwright.ledger.entries import FORMAT, KINDS, Files, Step, Trial, Turn
 from labwright.ledger.record import E, Record
 from labwright.study.tree import Tree
 
@@ -45,6 +46,7 @@ class Ledger:
 
     def __init__(self, folder: Path, write: bool = False):
         self.path = folder / NAME
+        self._lock = threading.RLock()  # Workers are threads of the one writer.
         mode = "rwc" if write else "ro"
         try:
             with ExitStack() as on_error:
@@ -59,10 +61,15 @@ class Ledger:
             raise DamageError(self.path, f"it cannot be read: {error}") from None
 
     def close(self) -> None:
-        self._db.close()
+        with self._lock:
+            self._db.close()
 
     def append(self, entry: E, *blobs: bytes) -> E:
         """Writes an entry with its blobs: all of them or none."""
+        with self._lock:
+            return self._append(entry, blobs)
+
+    def _append(self, entry: E, blobs: tuple[bytes, ...]) -> E:
         body = entry.model_dump_json(exclude={"seq", "time"})
         row = len(self.record.entries) + 1, round(time.time(), 3), entry.kind, body
         digest = hash_values(self.record.head, *row)
@@ -95,7 +102,8 @@ class Ledger:
 
     def blob(self, digest: str) -> bytes:
         try:
-            row = self._db.execute("SELECT data FROM blobs WHERE hash = ?", (digest,)).fetchone()
+            with self._lock:
+                row = self._db.execute("SELECT data FROM blobs WHERE hash=?", (digest,)).fetchone()
             data = zlib.decompress(row[0])
         except (TypeError, zlib.error, sqlite3.DatabaseError):
             data = None
@@ -107,6 +115,7 @@ class Ledger:
         """Reads every blob that an entry names, which a campaign otherwise does only at need."""
         record = self.record
         named = [*record.trees.values(), *(step.files for step in record.all(Step))]
+        named += [turn.texts for turn in record.all(Turn)]
         named += [sample for trial in record.all(Trial) for sample in trial.samples.values()]
         for digest in {digest for hashes in named for digest in hashes.values()}:
             self.blob(digest)

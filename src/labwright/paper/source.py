@@ -6,8 +6,9 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from labwright.facts.agents import listed_ideas
 from labwright.facts.fact import Facts
-from labwright.facts.summary import Summary
+from labwright.facts.summary import Summary, script_figures
 from labwright.facts.text import to_tex
 from labwright.figures import draw_figures
 from labwright.paper.references import Reference, method_references, parse_references
@@ -54,6 +55,8 @@ def paper_source(summary: Summary, facts: Facts) -> dict[str, bytes]:
         cited=cited,
         background=list(background),
         figures=figures,
+        listed=listed_ideas(summary),
+        lineage=summary.ideas.ancestry(summary.final.winner),
         knob_number={name: number for number, name in enumerate(summary.spec.knobs, 1)},
         summary=summary,
         spec=summary.spec,
@@ -61,4 +64,5 @@ def paper_source(summary: Summary, facts: Facts) -> dict[str, bytes]:
         analysis=summary.analysis,
     )
     files = {f"figures/{name}.pdf": content for name, content in figures.items()}
+    files |= {f"figures/{Path(n).name}": png for n, png in script_figures(summary.record).items()}
     return {"paper.tex": re.sub(r"\n{3,}", "\n\n", source).encode(), **files}

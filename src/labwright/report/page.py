@@ -4,10 +4,11 @@ import base64
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from labwright.facts.summary import Summary
+from labwright.facts.ideas import OUTCOMES
+from labwright.facts.summary import Summary, cost_usd, program_names, script_figures
 from labwright.facts.text import literal, percent
 from labwright.figures import draw_figures
-from labwright.ledger.entries import Trial
+from labwright.ledger.entries import Trial, Turn
 from labwright.ledger.outputs import Audit, Manuscript, Review
 
 TEMPLATES = Environment(
@@ -25,9 +26,6 @@ def report_page(summary: Summary) -> str:
     record = summary.record
     audit = record.output(Audit)
     figures = draw_figures(summary, "svg")
-    arms = summary.opening.arms
-    names = {program: f"without {knob}" for knob, program in summary.opening.ablations.items()}
-    names |= {arms[arm]: arm for arm in reversed(summary.distinct_arms)}
     return TEMPLATES.get_template("report.html.j2").render(
         summary=summary,
         spec=summary.spec,
@@ -38,6 +36,12 @@ def report_page(summary: Summary) -> str:
         manuscript=record.output(Manuscript),
         figures={name: base64.b64encode(svg).decode() for name, svg in figures.items()},
         trials=record.all(Trial),
-        names=names,
+        names=program_names(summary.opening),
+        outcomes=OUTCOMES,
+        cost=cost_usd(record),
+        turns=len(record.all(Turn)),
+        images={
+            name: base64.b64encode(data).decode() for name, data in script_figures(record).items()
+        },
         max_rows=MAX_ROWS,
     )

@@ -42,6 +42,8 @@ def control(summary: Summary) -> Answer:
     search, control = summary.trials["search"], summary.trials["control"]
     if not search:
         return False, "There was no search, so the control is the baseline."
+    if not summary.spec.knobs:
+        return False, "The study has no knobs, so nothing shows that tuning would not do as well."
     return control >= 0.9 * search, f"The control had {control} trials, and the search {search}."
 
 
@@ -80,9 +82,9 @@ def guards(summary: Summary) -> Answer:
 
 
 def ablations(summary: Summary) -> Answer:
-    done, changes = len(summary.ablations.variants), len(summary.changes)
-    detail = f"{done} of the winner's {counted(changes, 'change')} had an ablation."
-    return (done == changes, detail) if changes else None
+    done, skipped = len(summary.ablations.variants), len(summary.ablations.skipped)
+    detail = f"{counted(done, 'ablation')} ran, and {skipped} planned comparisons were left out."
+    return (done > 0 and not skipped, detail) if summary.has_winner else None
 
 
 def ranges(summary: Summary) -> Answer:

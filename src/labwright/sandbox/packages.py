@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from filelock import FileLock
+from packaging.utils import canonicalize_name
 from uv import find_uv_bin
 
 from labwright.errors import InputError
@@ -18,9 +19,12 @@ from labwright.sandbox.base import Python
 log = logging.getLogger(__name__)
 
 
-def install(requirements: Sequence[str], python: Python) -> Path:
-    """A folder that holds the packages, for the sandbox's interpreter."""
-    key = hash_values(list(requirements), python.version, python.platform or sys.base_prefix)
+def install(requirements: Sequence[str], python: Python, pins: Sequence[str] = ()) -> Path:
+    """A folder that holds the packages, for the sandbox's interpreter.
+
+    With `pins`, those versions are kept and only wheels are used.
+    """
+    key = hash_values([*requirements, *pins], python.version, python.platform or sys.base_prefix)
     folder = home("environments") / key[:16]
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
@@ -29,19 +33,20 @@ def install(requirements: Sequence[str], python: Python) -> Path:
             # Under another name until it is whole, so that an interrupted install is not used.
             partial = folder.with_suffix(".partial")
             shutil.rmtree(partial, ignore_errors=True)
-            run_uv(requirements, python, partial)
+            run_uv(requirements, python, pins, partial)
             partial.rename(folder)
     return folder
 
 
-def run_uv(requirements: Sequence[str], python: Python, target: Path) -> None:
+def run_uv(requirements: Sequence[str], python: Python, pins: Sequence[str], target: Path) -> None:
     listing = target.with_suffix(".txt")
-    listing.write_text("\n".join(requirements), encoding="utf-8")
+    listing.write_text("\n".join([*requirements, *pins]), encoding="utf-8")
     command = [find_uv_bin(), "pip", "install", "--quiet", "--compile-bytecode", "--color", "never"]
     command += ["--python", sys.executable, "--target", str(target), "-r", listing.name]
     if python.platform:
-        # A package built from source here would be built for the wrong system.
         command += ["--python-version", python.version, "--python-platform", python.platform]
+    # Building from source runs the package's code here, and builds it for this system.
+    if python.platform or pins:
         command += ["--only-binary", ":all:"]
     done = subprocess.run(command, cwd=target.parent, capture_output=True, text=True, check=False)
     listing.unlink()
@@ -53,4 +58,4 @@ def run_uv(requirements: Sequence[str], python: Python, target: Path) -> None:
 
 def installed_versions(folder: Path) -> dict[str, str]:
     pairs = (info.stem.rsplit("-", 1) for info in sorted(folder.glob("*.dist-info")))
-    return {name.replace("_", "-").lower(): version for name, version in pairs}
+    return {str(canonicalize_name(name)): version for name, version in pairs}

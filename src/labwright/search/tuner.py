@@ -25,10 +25,11 @@ KEPT = 100
 class Tuner:
     """Each proposal depends only on its number and on what was told, so a resume repeats it."""
 
-    def __init__(self, knobs: dict[str, Knob], seed: int, random: bool):
+    def __init__(self, knobs: dict[str, Knob], seed: int, random: bool = False, startup: int = 10):
         self.knobs = knobs
         self.seed = seed
         self.random = random
+        self.startup = startup
         self.space = {name: distribution(knob) for name, knob in knobs.items()}
         self.seen: set[tuple[Any, ...]] = set()
         self.told: list[FrozenTrial] = []
@@ -43,7 +44,9 @@ class Tuner:
         for attempt in range(ATTEMPTS if self.knobs else 0):
             seed = derive_seed(self.seed, number, attempt)
             params = self._draw(
-                RandomSampler(seed) if self.random or attempt else TPESampler(seed=seed)
+                RandomSampler(seed)
+                if self.random or attempt
+                else TPESampler(seed=seed, n_startup_trials=self.startup)
             )
             if tuple(params.values()) not in self.seen:
                 return params

@@ -35,9 +35,9 @@ def difference(first: Sample, second: Sample, alpha: float) -> Interval:
     mean = float(paired.means.mean())
     variance, freedom = variance_of_mean(paired)
     half = t_critical(alpha, freedom) * math.sqrt(variance)
-    if paired.basis == "items" and paired.fixed:
+    if paired.basis == "items" and paired.layout != "regenerated":
         half = max(half, half_width_on_few_items(paired, first, alpha))
-    elif paired.basis == "resamples" and paired.fixed:
+    elif paired.basis == "resamples" and paired.layout != "regenerated":
         half = widen_for_few_answers(half, mean, first, second, alpha)
     return Interval(mean, mean - half, mean + half, len(paired.means))
 
@@ -52,57 +52,55 @@ def variance_of_mean(sample: Sample) -> tuple[float, float]:
     by_seed = float(sample.means.var(ddof=1)) / seeds if np.ptp(sample.means) else 0.0
     if sample.basis == "scalar" or sample.items < 2:
         return by_seed, seeds - 1
-    if sample.basis == "items":
-        by_item, item_freedom = shared_item_variance(sample), sample.items - 1.0
-    else:
-        # The resamples are a finite sample too.
-        by_item = shared_resample_variance(sample)
-        item_freedom = 1 / (1 / (sample.items - 1) + 1 / (len(sample.rows[0]) - 1))
-    total = by_seed + max(by_item, 0)
+    item_freedom = sample.items - 1.0
+    if sample.basis == "resamples":  # The resamples are a finite sample too.
+        item_freedom = 1 / (1 / item_freedom + 1 / (len(sample.rows[0]) - 1))
+    total = by_seed + max(item_variance(sample), 0)
     share = by_seed / total if total else 0
     return total, 1 / (share**2 / (seeds - 1) + (1 - share) ** 2 / item_freedom)
 
 
-def shared_item_variance(sample: Sample) -> float:
+def item_variance(sample: Sample) -> float:
     """The part that no number of seeds averages away: how seeds covary through common items.
 
-    It is the two-way clustered variance less its seed part. It is near zero for regenerated items.
+    Where items cannot be lined up, it is taken at its largest: all of one trial's item variance.
     """
-    seeds = len(sample.rows)
-    residuals = np.concatenate([(row - row.mean()) / len(row) for row in sample.rows])
-    totals = sum_by_item(sample, residuals)
-    covariance = (totals @ totals - residuals @ residuals) / (seeds * (seeds - 1))
-    return float(covariance * sample.items / (sample.items - 1))
+    scale = 1 / sample.items if sample.basis == "items" else sample.items / (sample.items - 1)
+    if (table := lined_up(sample)) is None:
+        return scale * float(
+            np.mean([np.nanvar(row, ddof=min(1, len(row) - 1)) for row in sample.rows])
+        )
+    seeds = len(table)
+    covariances = table.sum(axis=0).var(ddof=1) - table.var(axis=1, ddof=1).sum()
+    return scale * float(covariances) / (seeds * (seeds - 1))
 
 
-def shared_resample_variance(sample: Sample) -> float:
-    """The same, from resamples that all seeds have in common."""
-    seeds, rows = len(sample.rows), np.array(sample.rows)
-    rows = rows[:, np.isfinite(rows).all(axis=0)]
-    if rows.shape[1] < 2:  # Regenerated items can fail different resamples on every seed.
-        return float(np.mean([np.nanvar(row) for row in sample.rows]))
-    covariance = (rows.sum(axis=0).var(ddof=1) - rows.var(axis=1, ddof=1).sum()) / seeds
-    return float(covariance / (seeds - 1) * sample.items / (sample.items - 1))
-
-
-def sum_by_item(sample: Sample, cells: Floats) -> Floats:
-    _, items = np.unique(np.concatenate(sample.ids), return_inverse=True)
-    return np.bincount(items, cells).astype(np.float64)
+def lined_up(sample: Sample) -> Floats | None:
+    """A row a seed and a column an item, or a resample that every seed could score."""
+    if sample.layout == "moving" or len(set(map(len, sample.rows))) > 1:
+        return None
+    table = np.array(sample.rows)
+    table = table[:, np.isfinite(table).all(axis=0)]
+    return table if table.shape[1] > 1 else None
 
 
 def half_width_on_few_items(paired: Sample, scores: Sample, alpha: float) -> float:
     """Where few items differ, the normal approximation claims too much. Zero where many do."""
-    seeds = len(paired.rows)
-    shares = sum_by_item(paired, np.concatenate([row / len(row) / seeds for row in paired.rows]))
     size = max(float(np.abs(row).max()) for row in paired.rows)
-    differing = shares[np.abs(shares) > 1e-12 * size / len(shares)]
-    if len(differing) > FEW_ITEMS:
+    step = size or float(np.ptp(np.concatenate(scores.rows))) or 1
+    table = lined_up(paired)
+    rows = paired.rows if table is None else [table.mean(axis=0)]
+    return float(np.mean([exact_half_width(row, step, alpha) for row in rows]))
+
+
+def exact_half_width(differences: Floats, step: float, alpha: float) -> float:
+    count = len(differences)
+    shares = differences[np.abs(differences) > 1e-12 * step] / count
+    if len(shares) > FEW_ITEMS:
         return 0
     # As in Bonett and Price's interval, allow for one unseen item on each side.
-    unseen = (size or float(np.ptp(np.concatenate(scores.rows))) or 1) / len(shares)
-    spread = float(differing @ differing - differing.sum() ** 2 / len(shares)) + 2 * unseen**2
-    adjusted = t_critical(alpha, math.inf) * math.sqrt(spread)
-    return max(adjusted, sign_flip_critical(differing, alpha))
+    spread = float(shares @ shares - shares.sum() ** 2 / count) + 2 * (step / count) ** 2
+    return max(t_critical(alpha, math.inf) * math.sqrt(spread), sign_flip_critical(shares, alpha))
 
 
 def sign_flip_critical(values: Floats, alpha: float) -> float:
@@ -117,7 +115,7 @@ def widen_for_few_answers(
     half: float, mean: float, first: Sample, second: Sample, alpha: float
 ) -> float:
     """The same care for a whole-set metric, knowing only on how many items the answers differ."""
-    pairs = zip(first.ids, second.ids, strict=True)
+    pairs = zip(first.marks, second.marks, strict=True)
     differing = max(len(np.setdiff1d(mine, theirs)) for mine, theirs in pairs)
     if not 0 < differing <= FEW_ITEMS:
         return half

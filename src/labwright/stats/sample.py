@@ -6,6 +6,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from labwright.study.spec import Layout
+
 Floats = NDArray[np.float64]
 Ids = NDArray[np.uint64]
 Basis = Literal["scalar", "items", "resamples"]
@@ -19,15 +21,13 @@ class Sample:
     basis: Basis = "scalar"
     rows: list[Floats] = field(default_factory=list)
     """A score an item, or the metric on each resample of the items."""
-    ids: list[Ids] = field(default_factory=list)
-    """With `items`, which item each score is of. With `resamples`, a mark of each item's answer."""
-    fixed: bool = True
-    """Whether seeds share their items. Regenerated items vary with the seed alone."""
+    marks: list[Ids] = field(default_factory=list)
+    """With `resamples`, a fingerprint of the answer to each item."""
+    layout: Layout = "fixed"
 
     @property
     def items(self) -> int:
-        """The number of items that the scores rest on, at the least."""
-        return max(map(len, self.ids), default=0)
+        return max(map(len, self.marks or self.rows), default=0)
 
     def minus(self, other: "Sample") -> "Sample":
         # A difference in the last bits is rounding, not a gain.
@@ -37,4 +37,4 @@ class Sample:
         if shapes[0] != shapes[1]:
             return Sample(means)
         rows = [mine - theirs for mine, theirs in zip(self.rows, other.rows, strict=True)]
-        return Sample(means, self.basis, rows, self.ids, self.fixed)
+        return Sample(means, self.basis, rows, self.marks, self.layout)

@@ -20,7 +20,7 @@ DEFAULT_PACKAGES = ["scikit-learn", "scipy"]
 REQUIREMENTS = "requirements.txt"
 EVALUATOR_REQUIREMENTS = "requirements-evaluator.txt"
 NOT_THE_EVALUATOR = (
-    *("data", "program", "runs", "study.yaml", "references.bib"),
+    *("data", "program", "baselines", "prompts", "runs", "study.yaml", "references.bib"),
     *(REQUIREMENTS, EVALUATOR_REQUIREMENTS),
 )
 
@@ -35,6 +35,10 @@ class Study:
     data: dict[str, Path]
     """The folders that exist, of `public`, `search` and `final`."""
     references: str
+    rivals: dict[str, Tree]
+    """Competing baselines, by name."""
+    prompts: dict[str, str]
+    """Templates that replace the agents' own, by file name."""
     salt: str
     """Mixed into seeds. No program can know it, so none can work out a trial's seed."""
 
@@ -57,8 +61,15 @@ def load_study(folder: Path) -> Study:
         requirements=load_requirements(folder),
         data=find_data(folder),
         references=read_text(references) if references.exists() else "",
+        rivals={path.name: load_program(path) for path in contents(folder / "baselines")},
+        prompts={path.name: read_text(path) for path in contents(folder / "prompts")},
         salt=hash_values(ast.unparse(code)),
     )
+
+
+def contents(folder: Path) -> list[Path]:
+    paths = sorted(folder.iterdir()) if folder.is_dir() else []
+    return [path for path in paths if not is_clutter(path) and path.name != "README.md"]
 
 
 def load_program(folder: Path) -> Tree:
@@ -135,8 +146,12 @@ def load_requirements(folder: Path) -> dict[Side, list[str]]:
 
 
 def read_requirements(path: Path) -> list[str]:
+    return parse_requirements(read_text(path), path)
+
+
+def parse_requirements(lines: str, path: Path) -> list[str]:
     requirements = []
-    for number, line in enumerate(read_text(path).splitlines(), 1):
+    for number, line in enumerate(lines.splitlines(), 1):
         if text := re.sub(r"(^|\s)#.*", "", line).strip():
             try:
                 requirements.append(str(Requirement(text)))

@@ -1,12 +1,14 @@
 """Refuses test data that also stands in another split."""
 
 import zipfile
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy.special import bdtrc
 
@@ -18,6 +20,8 @@ from labwright.study.data import hash_files
 LINE_FILES = (".csv", ".tsv", ".jsonl", ".txt")
 PAIRS = (("final", "search"), ("final", "public"), ("search", "public"))
 CHANCE = 1e-4
+WINDOW = 8
+ROW_NUMBERS = (b"", b"id", b"idx", b"index", b"row", b"unnamed: 0")
 
 Table = list[int]
 
@@ -40,7 +44,12 @@ def compare_splits(data: dict[str, Path], files: dict[str, dict[str, str]]) -> N
         elsewhere = Counter(row for table in tables.get(other, {}).values() for row in table)
         for (path, unit), table in tables[test].items():
             if shared := suspicious_rows(table, elsewhere):
-                raise overlap(path, f"{shared} of its {len(table)} {unit} are also in data/{other}")
+                first = next(n for n, row in enumerate(table, 1) if row in elsewhere)
+                raise overlap(
+                    path,
+                    f"{shared} of its {len(table)} {unit} are also in data/{other}, "
+                    f"first number {first}",
+                )
 
 
 def overlap(path: Path, problem: str) -> InputError:
@@ -69,7 +78,7 @@ def tables_in(folder: Path, hashes: dict[str, str]) -> Iterator[tuple[tuple[Path
         if path.stem.upper() in ("README", "LICENSE") or not path.stat().st_size:
             continue
         if path.suffix.lower() in (".npy", ".npz"):
-            for key, array in arrays_in(path):
+            for key, array in item_arrays(dict(arrays_in(path))).items():
                 yield (path, f"rows of {key}" if key else "rows"), rows_of(array)
         elif path.suffix.lower() in LINE_FILES:
             yield (path, "lines"), lines_of(path)
@@ -91,19 +100,38 @@ def arrays_in(path: Path) -> Iterator[tuple[str, NDArray[Any]]]:
         raise InputError.at(path, "", f"NumPy cannot read it: {error}", remedy) from None
 
 
+def item_arrays(arrays: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    """Those that have a row an item, and not a row a feature or a class."""
+    arrays = {key: array for key, array in arrays.items() if array.ndim and array.size}
+    count = len(max(arrays.values(), key=lambda array: array.size)) if arrays else 0
+    tables = {key: array for key, array in arrays.items() if not is_column(array)}
+    # Beside a table, a single column of numbers is a label or a target. Alone, it is a series.
+    kept = tables or arrays
+    return {key: array for key, array in kept.items() if array.ndim > 1 or len(array) == count}
+
+
+def is_column(array: NDArray[Any]) -> bool:
+    return array.dtype.kind in "biuf" and array.size == len(array)
+
+
 def rows_of(array: NDArray[Any]) -> Table:
-    # A single column of numbers is a label, an index or a target. It does not identify an item.
-    numeric = array.dtype.kind in "biuf"
-    if not array.size or not array.ndim or (numeric and array.size == len(array)):
-        return []
-    if numeric:
+    if is_column(array):
+        series = array.ravel().astype(np.float64)
+        # Whole numbers are labels or indexes, and even steps are an axis.
+        if len(series) < WINDOW or not (series % 1).any() or np.allclose(np.diff(series, 2), 0):
+            return []
+        array = sliding_window_view(series, WINDOW)
+    if array.dtype.kind in "biuf":
         return [hash(row.astype(np.float64).tobytes()) for row in array]
     return [hash(repr(row.tolist())) for row in array]
 
 
 def lines_of(path: Path) -> Table:
+    separator = {".csv": b",", ".tsv": b"\t"}.get(path.suffix.lower())
     with path.open("rb") as file:
-        lines = filter(None, (line.strip() for line in file))
-        if path.suffix.lower() in (".csv", ".tsv"):
-            next(lines, None)  # The header.
-        return [hash(line) for line in lines]
+        lines = filter(None, (line.rstrip() for line in file))
+        if not separator:
+            return [hash(line) for line in lines]
+        first, more, _ = next(lines, b"").removeprefix(BOM_UTF8).partition(separator)
+        numbered = more and first.strip(b'" ').lower() in ROW_NUMBERS
+        return [hash(line.partition(separator)[2] if numbered else line) for line in lines]

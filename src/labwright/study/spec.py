@@ -10,6 +10,8 @@ from labwright.inputs import Input
 Name = Annotated[str, StringConstraints(min_length=1, max_length=60)]
 Text = Annotated[str, StringConstraints(min_length=1, max_length=2000)]
 Params = dict[str, Any]
+# What the seed does to the test items: nothing; reorders or alters them; or makes new ones.
+Layout = Literal["fixed", "moving", "regenerated"]
 Side = Literal["program", "evaluator"]
 
 

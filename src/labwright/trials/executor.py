@@ -12,11 +12,11 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait
 from labwright.errors import InputError, MachineError
 from labwright.home import home
 from labwright.sandbox.base import Job, Launcher, Limits, Sandbox
-from labwright.sandbox.packages import install
 from labwright.sandbox.process import Process
 from labwright.study.load import Study
 from labwright.study.spec import Side
 from labwright.trials.outcome import Outcome, Request, Split
+from labwright.trials.packages import added_requirements, packages_of, program_packages
 from labwright.trials.preload import libraries_of
 from labwright.trials.relay import SUMMARY_SECONDS, Relay
 
@@ -39,7 +39,7 @@ class LocalExecutor:
         self._packages = packages_of(study, sandbox)
         self._pool = ThreadPoolExecutor(workers, thread_name_prefix="trial")
         self._lock = threading.Lock()
-        self._launchers: dict[tuple[Side, Split], Launcher] = {}
+        self._launchers: dict[tuple[Side, Split, tuple[str, ...]], Launcher] = {}
         self._running: WeakSet[Process] = WeakSet()
         self._closed = False
 
@@ -63,27 +63,35 @@ class LocalExecutor:
             launcher.close()
 
     def _run(self, request: Request) -> Outcome:
-        outcome = Relay(self._study, request, lambda side: self._start(side, request.split)).run()
+        outcome = Relay(self._study, request, lambda side: self._start(side, request)).run()
         if self._closed:  # We ended it, so its status says nothing of the program.
             raise CancelledError
         return outcome
 
-    def _start(self, side: Side, split: Split) -> Process:
-        # A program's sandbox is the same for both splits, so it cannot tell them apart.
-        process = self._launcher(side, "search" if side == "program" else split).start()
+    def _start(self, side: Side, request: Request) -> Process:
+        if side == "program":
+            # The same for both splits, so that the program cannot tell them apart.
+            launcher = self._launcher(
+                side, "search", added_requirements(self._study, request.program)
+            )
+        else:
+            launcher = self._launcher(side, request.split, ())
+        process = launcher.start()
         with self._lock:
             self._running.add(process)
             if self._closed:
                 process.hang_up()
         return process
 
-    def _launcher(self, side: Side, split: Split) -> Launcher:
+    def _launcher(self, side: Side, split: Split, added: tuple[str, ...]) -> Launcher:
+        packages = program_packages(self._study, self._sandbox, added) if added else None
         with self._lock:
-            if (side, split) not in self._launchers:
-                self._launchers[side, split] = self._sandbox.launcher(self._job(side, split))
-            return self._launchers[side, split]
+            if (key := (side, split, added)) not in self._launchers:
+                job = self._job(side, split, packages or self._packages[side])
+                self._launchers[key] = self._sandbox.launcher(job)
+            return self._launchers[key]
 
-    def _job(self, side: Side, split: Split) -> Job:
+    def _job(self, side: Side, split: Split, packages: Path) -> Job:
         study = self._study
         visible = ["public"] if side == "program" else ["public", "search", split]
         code = study.baseline if side == "program" else study.evaluator
@@ -91,17 +99,13 @@ class LocalExecutor:
         seconds = study.spec.limits.seconds + (1 if side == "program" else 2 * SUMMARY_SECONDS)
         return Job(
             entry=f".{side}",
-            mounts={"packages": self._packages[side]}
+            mounts={"packages": packages}
             | {name: study.data.get(name) or home("empty") for name in visible},
             imports=("packages",),
             preload=(*libraries_of(code), f".{side}"),
             limits=Limits(seconds, **study.spec.limits.model_dump(exclude={"seconds", "gpus"})),
             repeated=True,
         )
-
-
-def packages_of(study: Study, sandbox: Sandbox) -> dict[Side, Path]:
-    return {side: install(wanted, sandbox.python) for side, wanted in study.requirements.items()}
 
 
 def check_hidden(sandbox: Sandbox, path: Path) -> None:

@@ -23,8 +23,6 @@ class Request:
     seed: int
     detailed: bool = False
     """Whether to identify and resample the test items, which only intervals need."""
-    by_content: bool = False
-    """Whether items are known by their content, because seeds move them about."""
 
 
 class Outcome(BaseModel):
@@ -35,7 +33,9 @@ class Outcome(BaseModel):
     metrics: dict[str, float] = {}
     """Empty unless the status is `ok`: a failure is never a number."""
     samples: dict[str, dict[str, bytes]] = {}
-    """For each metric, the raw arrays behind it: `scores`, `resamples`, `ids`, `marks`."""
+    """For each metric, its raw arrays: `scores`, `resamples`, `ids`, `inputs`, `marks`."""
+    reads_files: bool = False
+    """Whether the evaluator opened a file of data. Noted in detailed trials."""
     curves: Curves = {}
     self_reported: Curves = {}
     logs: dict[Side, str] = {}

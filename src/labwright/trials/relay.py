@@ -129,7 +129,6 @@ def evaluator_start(study: Study, request: Request) -> dict[str, Any]:
         "split": request.split,
         "metrics": [measure.name for measure in study.spec.measures],
         "detailed": request.detailed,
-        "by_content": request.by_content,
     }
 
 
@@ -139,4 +138,4 @@ def scored(spec: StudySpec, result: dict[str, Any]) -> Outcome:
     rounding = 1e-9 * abs(value)
     if bounds and not bounds[0] - rounding <= value <= bounds[1] + rounding:
         return Outcome(status="invalid", reason=f"{name} is {value:g}, outside metric.bounds")
-    return Outcome(status="ok", metrics=result["metrics"], samples=result["samples"])
+    return Outcome(status="ok", **result)

@@ -1,0 +1,1 @@
+"""One interface to everything that can take a turn, and the prompts that they get."""

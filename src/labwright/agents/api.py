@@ -1,0 +1,159 @@
+"""A small agent of our own, on pydantic-ai. Its loop runs here, and its tools in the sandbox."""
+
+import asyncio
+import contextlib
+import json
+import secrets
+import threading
+from collections.abc import AsyncIterable
+from typing import Any
+
+from anthropic import AsyncAnthropic
+from openai import AsyncOpenAI
+from pydantic_ai import Agent, UsageLimits, capture_run_messages
+from pydantic_ai.messages import ModelMessagesTypeAdapter
+from pydantic_ai.models import Model
+from pydantic_ai.models.anthropic import AnthropicModel, AnthropicModelSettings
+from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
+from pydantic_ai.providers.anthropic import AnthropicProvider
+from pydantic_ai.providers.openai import OpenAIProvider
+
+from labwright.agents.base import Assignment, Files, Reply
+from labwright.agents.session import GRACE_SECONDS, EndedError, Session
+from labwright.errors import MachineError
+from labwright.gateway.line import Line
+from labwright.guest import proxy
+from labwright.sandbox.base import Sandbox
+
+INSTRUCTIONS = "You work in a sandbox, through your tools. Paths are relative to the workspace."
+MAX_RESULT = 30_000
+MAX_TOKENS = 16_000
+EDIT = """
+import json, pathlib, sys
+name, old, new = json.load(sys.stdin)
+path = pathlib.Path(name)
+text = path.read_text() if old else ""
+if old and text.count(old) != 1:
+    sys.exit(f"The old text occurs {text.count(old)} times, and must occur once.")
+path.parent.mkdir(parents=True, exist_ok=True)
+path.write_text(text.replace(old, new) if old else new)
+print("Done.")
+"""
+
+
+class Tools:
+    """The sandbox starts at the first use, since many turns need none."""
+
+    def __init__(self, assignment: Assignment, stack: contextlib.ExitStack):
+        self._assignment = assignment
+        self._stack = stack
+        self._session: Session | None = None
+        self._lock = threading.Lock()
+
+    def read(self, path: str, first_line: int = 1) -> str:
+        """Read a text file, from a line on."""
+        return self._run(["tail", "-n", f"+{max(1, first_line)}", "--", path])
+
+    def edit(self, path: str, old: str, new: str) -> str:
+        """Replace the one occurrence of `old` in a file. An empty `old` writes the whole file."""
+        return self._run(["python3", "-c", EDIT], json.dumps([path, old, new]))
+
+    def shell(self, command: str) -> str:
+        """Run a shell command in the workspace. There is no network."""
+        return self._run(["bash", "-c", command])
+
+    def files(self) -> Files | str:
+        return self._session.collect() if self._session else self._assignment.files
+
+    def _run(self, argv: list[str], stdin: str = "") -> str:
+        task = self._assignment
+        with self._lock:
+            if not self._session:
+                session = Session(task.sandbox, task.job, run_trial=task.run_trial)
+                self._session = self._stack.enter_context(session)
+                task.on_stop(session.hang_up)
+                session.open(task.files)
+            code, output, errors = self._session.run(argv, stdin=stdin)
+        text = output + errors
+        if len(text) > MAX_RESULT:
+            text = (
+                f"{text[: MAX_RESULT - 5000]}\n[{len(text) - MAX_RESULT} left out]\n{text[-5000:]}"
+            )
+        return text if code == 0 else f"{text}\n[exit code {code}]"
+
+
+class Api:
+    def check(self, sandbox: Sandbox) -> str:
+        return "built in"
+
+    def take_turn(self, assignment: Assignment) -> Reply:
+        assert assignment.line
+        with contextlib.ExitStack() as stack, capture_run_messages() as messages:
+            tools, message, error = Tools(assignment, stack), "", None
+            url, token = open_door(assignment.line, stack)
+            try:
+                message = asyncio.run(converse(assignment, tools, url, token))
+            except (EndedError, MachineError):
+                raise
+            except TimeoutError:
+                error = "the turn ran out of time (agents.minutes)"
+            except asyncio.CancelledError:
+                raise EndedError("the turn was stopped") from None
+            except Exception as failure:  # A weak model or an odd server can raise almost anything.
+                error = f"{type(failure).__name__}: {failure}"[:500]
+            transcript = ModelMessagesTypeAdapter.dump_json(messages).decode()
+            return Reply(tools.files(), message, transcript, error)
+
+
+def open_door(line: Line, stack: contextlib.ExitStack) -> tuple[str, str]:
+    """The gateway on a loopback port, for this turn and for the holder of its token alone."""
+    token = secrets.token_urlsafe(24)
+
+    def answer(request: proxy.Request) -> proxy.Response:
+        given = request.headers.get("x-api-key") or request.headers.get("authorization", "")
+        allowed = secrets.compare_digest(given.removeprefix("Bearer ").encode(), token.encode())
+        return line.forward(request) if allowed else proxy.Response(401, {}, [])
+
+    server = proxy.serve(answer)
+    stack.callback(server.server_close)
+    stack.callback(server.shutdown)
+    return f"http://127.0.0.1:{server.server_port}", token
+
+
+async def converse(assignment: Assignment, tools: Tools, url: str, token: str) -> str:
+    assert assignment.line
+    task, loop = asyncio.current_task(), asyncio.get_running_loop()
+    assert task
+
+    def cancel() -> None:
+        with contextlib.suppress(RuntimeError):  # The loop has ended already.
+            loop.call_soon_threadsafe(task.cancel)
+
+    async def drain(_: Any, events: AsyncIterable[Any]) -> None:
+        """A handler makes the calls stream, so that a long answer is not taken for a stall."""
+        async for _ in events:
+            pass
+
+    assignment.on_stop(cancel)
+    model, client = connect(assignment.line, url, token)
+    agent = Agent(
+        model, instructions=INSTRUCTIONS, tools=[tools.read, tools.edit, tools.shell], retries=3
+    )
+    async with client, asyncio.timeout(assignment.job.limits.seconds - GRACE_SECONDS):
+        unlimited = UsageLimits(request_limit=None)  # The gateway counts.
+        result = await agent.run(
+            assignment.prompt, usage_limits=unlimited, event_stream_handler=drain
+        )
+    return result.output
+
+
+def connect(line: Line, url: str, token: str) -> tuple[Model, AsyncAnthropic | AsyncOpenAI]:
+    name = line.route.name
+    if line.route.protocol == "messages":
+        claude = AsyncAnthropic(base_url=url, api_key=token, max_retries=0, timeout=None)
+        settings = AnthropicModelSettings(max_tokens=MAX_TOKENS, anthropic_cache=True)
+        provider = AnthropicProvider(anthropic_client=claude)
+        return AnthropicModel(name, provider=provider, settings=settings), claude
+    client = AsyncOpenAI(base_url=f"{url}/v1", api_key=token, max_retries=0, timeout=None)
+    kind = OpenAIChatModel if line.route.protocol == "chat" else OpenAIResponsesModel
+    return kind(name, provider=OpenAIProvider(openai_client=client)), client

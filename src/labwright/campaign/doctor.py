@@ -1,0 +1,67 @@
+"""Checks, before anything is spent, that all a campaign needs is there."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from labwright.agents.seats import agent_for, all_seats
+from labwright.errors import InputError, MachineError
+from labwright.gateway.meter import has_price
+from labwright.gateway.ping import ping
+from labwright.gateway.route import route_of
+from labwright.ledger.outputs import Check
+from labwright.sandbox.base import Sandbox
+from labwright.settings import Seat, Settings
+
+
+def attempt(name: str, check: Callable[[], str]) -> Check:
+    try:
+        return Check(name=name, passed=True, detail=check())
+    except (InputError, MachineError) as error:
+        return Check(name=name, passed=False, detail=str(error))
+
+
+def no_tex(sandbox: Sandbox) -> str:
+    docker = sandbox.name == "docker"
+    remedy = "run `make image`" if docker else "install texlive-latex-recommended and lmodern"
+    return f"No TeX: you will get paper.tex and the report but no PDF. For one, {remedy}."
+
+
+def check_agents(settings: Settings, sandbox: Sandbox) -> Iterator[Check]:
+    if settings.agent == "tuner":
+        yield attempt("agent", partial(check_tuner, settings))
+        return
+    yield (roles := attempt("roles", partial(check_roles, settings, sandbox)))
+    seats = all_seats(settings) if roles.passed else []
+    for seat in {(seat.agent, seat.command): seat for seat in seats}.values():
+        yield attempt(f"agent {seat.agent}", partial(agent_for(seat).check, sandbox))
+    for seat in (seat for seat in seats if seat.calls_model):
+        yield attempt(f"model {seat.model}", partial(check_model, seat, settings))
+
+
+def check_tuner(settings: Settings) -> str:
+    if settings.model or settings.command or settings.roles or settings.worker:
+        problem = "it is the tuner, which would ignore the model, command or roles that are set"
+        raise InputError.at("settings", "agent", problem, "add --set agent=NAME, such as api")
+    return "the tuner, which needs no model"
+
+
+def check_roles(settings: Settings, sandbox: Sandbox) -> str:
+    if sandbox.name == "none":
+        problem = "code that a model writes never runs without one"
+        remedy = "install bubblewrap, or start Docker and run `make image`"
+        raise InputError.at("settings", "sandbox", problem, remedy)
+    if extra := [number for number in settings.worker if number > settings.workers]:
+        problem = f"there are only {settings.workers} workers"
+        raise InputError.at("settings", f"worker.{extra[0]}", problem, "raise `workers`")
+    return ", ".join(dict.fromkeys(str(seat.agent) for seat in all_seats(settings)))
+
+
+def check_model(seat: Seat, settings: Settings) -> str:
+    route, limits = route_of(seat), settings.budget
+    assert route
+    if not (priced := has_price(route)) and limits.tokens is None:
+        problem = f"the price of {route.model} is not known, so budget.usd cannot limit it"
+        remedy = "set price.input and price.output (dollars a million tokens), or budget.tokens"
+        raise InputError.at("settings", "model", problem, remedy)
+    caps = [f"${limits.usd:g}"] * priced + [f"{limits.tokens} tokens"] * (limits.tokens is not None)
+    return f"{ping(route)}; the campaign's cap is {' or '.join(caps)}"

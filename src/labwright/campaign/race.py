@@ -1,0 +1,132 @@
+"""An arm of the exploration, and two arms on one pool of workers."""
+
+from collections import deque
+from collections.abc import Iterable
+
+from labwright.campaign import budget
+from labwright.campaign.campaign import Campaign
+from labwright.campaign.lab import Order
+from labwright.facts.scores import BySeed
+from labwright.ledger.entries import Arm, Candidate, Trial
+from labwright.search.halving import divide_budget, keeps_guards, leader, ranked
+from labwright.search.tuner import Tuner
+from labwright.study.spec import Params
+
+
+class Race:
+    """One arm: proposes candidates, then repeats the best of them on further shared seeds."""
+
+    def __init__(self, campaign: Campaign, arm: Arm, trials: int, baseline: BySeed):
+        self.campaign = campaign
+        self.arm = arm
+        self.budget = trials
+        self.baseline = baseline
+        self.spec = campaign.record.spec
+        self.wanted, rounds = divide_budget(trials, noisy=not self.spec.deterministic)
+        self.rounds = deque(rounds)
+        self.candidates: dict[str, Candidate] = {}
+        self.programs: dict[str, BySeed] = {}
+        self.queue: deque[Order] = deque()
+        self.issued = self.running = 0
+        self.seeds_used = 1
+        self.cut_short: str | None = None
+        self.known = {
+            candidate.number: candidate
+            for candidate in campaign.record.all(Candidate)
+            if (candidate.arm, candidate.seed) == (arm, campaign.settings.seed)
+        }
+        # The control has no ideas: it is the tuner beside agents, and chance beside the tuner.
+        random = arm == "control" and not campaign.has_agents
+        self.tuner = Tuner(self.spec.knobs, campaign.seed(arm), random)
+        self.tuner.note(campaign.baseline.params)
+        self._tell(campaign.baseline.params, baseline[campaign.search_seed(0)])
+
+    def enter(self, candidates: dict[str, Candidate], accepted: Iterable[str]) -> None:
+        """Takes the agents' candidates instead of proposing any. Only the accepted may win."""
+        if len(candidates) < self.wanted:
+            self._shrink(len(candidates))
+        self.candidates, self.wanted = candidates, 0
+        for program in accepted:
+            trial = self.campaign.lab.recorded(self._order(program, 0))
+            self.programs[program] = {trial.seed: trial} if trial else {}
+
+    def next_order(self) -> Order | None:
+        if len(self.candidates) < self.wanted:
+            self._propose()
+        while not self.queue and not self.running and self.rounds:
+            self._start_round()
+        if not self.queue:
+            return None
+        self.issued += 1
+        self.running += 1
+        return self.queue.popleft()
+
+    def finished(self, trial: Trial) -> None:
+        self.running -= 1
+        if not self.programs[trial.program]:
+            self._tell(self.candidates[trial.program].params, trial)
+        self.programs[trial.program][trial.seed] = trial
+
+    def best(self) -> str:
+        return leader(self.spec, self.programs, self.baseline) or self.campaign.baseline.hash
+
+    def _propose(self) -> None:
+        number = len(self.candidates) + 1
+        candidate = self.known.get(number) or self._new_candidate(number)
+        if not candidate:
+            self.wanted = len(self.candidates)
+            return
+        self.tuner.note(candidate.params)
+        self.candidates[candidate.program] = candidate
+        self.programs[candidate.program] = {}
+        self.queue.append(self._order(candidate.program, 0))
+
+    def _new_candidate(self, number: int) -> Candidate | None:
+        if not budget.search_has_time(self.campaign, number + 2):
+            self.cut_short = "budget.hours"
+            self._shrink(number - 1)
+            return None
+        if not (params := self.tuner.propose(number)):
+            return None
+        campaign = self.campaign
+        program = campaign.ledger.add_tree(campaign.baseline.with_params(params), campaign.baseline)
+        seed = campaign.settings.seed
+        entry = Candidate(arm=self.arm, seed=seed, number=number, program=program, params=params)
+        return campaign.ledger.append(entry)
+
+    def _shrink(self, candidates: int) -> None:
+        """After fewer candidates than planned, the rounds get half as many trials as they had."""
+        self.rounds = deque(divide_budget(3 * candidates // 2, bool(self.rounds))[1])
+
+    def _start_round(self) -> None:
+        this = self.rounds.popleft()
+        standing = ranked(self.spec, self.programs, self.baseline)
+        survivors = [p for p in standing if len(self.programs[p]) == self.seeds_used]
+        for index in range(self.seeds_used, self.seeds_used + this.seeds):
+            self.queue.extend(self._order(p, index) for p in survivors[: this.survivors])
+        self.seeds_used += this.seeds
+
+    def _order(self, program: str, index: int) -> Order:
+        tree = self.campaign.record.tree(program)
+        return Order(self.arm, tree, self.campaign.search_seed(index))
+
+    def _tell(self, params: Params, trial: Trial) -> None:
+        metric = self.spec.metric
+        usable = trial.ok and keeps_guards(self.spec, {trial.seed: trial}, self.baseline)
+        self.tuner.tell(params, metric.sign * trial.metrics[metric.name] if usable else None)
+
+
+class Arms:
+    """Gives each free worker to the arm that has used less of its budget."""
+
+    def __init__(self, *races: Race):
+        self.races: dict[str, Race] = {race.arm: race for race in races}
+        self.trials: list[Trial] = []
+
+    def next_order(self) -> Order | None:
+        waiting = sorted(self.races.values(), key=lambda race: race.issued / (race.budget or 1))
+        return next(filter(None, (race.next_order() for race in waiting)), None)
+
+    def finished(self, trial: Trial) -> None:
+        self.trials.append(trial)
+        self.races[trial.purpose].finished(trial)

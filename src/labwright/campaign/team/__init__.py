@@ -1,0 +1,1 @@
+"""The parts of steps that agents do."""

@@ -1,0 +1,114 @@
+"""Trials for agents' programs. Only these count, and all workers share their budget."""
+
+import threading
+
+from labwright.campaign.campaign import Campaign
+from labwright.campaign.lab import Order
+from labwright.campaign.team.workspace import flaw_in
+from labwright.ledger.entries import Candidate, IdeaOutcome, Trial
+from labwright.search.changes import fingerprint
+from labwright.study.tree import Tree
+
+
+class NoTrialError(Exception):
+    """Why a program costs no trial. `outcome` is how its idea ends if nothing better follows."""
+
+    def __init__(self, outcome: IdeaOutcome, reason: str):
+        super().__init__(reason)
+        self.outcome = outcome
+
+
+class Bench:
+    """For ablations and competing baselines, which are few and have no budget of their own."""
+
+    def __init__(self, campaign: Campaign):
+        self.campaign = campaign
+        self.executor = campaign.executor()
+        self.seed = campaign.search_seed(0)
+
+    def hold(self, cycle: int) -> bool:
+        """Keeps a trial for the program that the cycle will end with, if there is one to keep."""
+        return True
+
+    def measure(self, cycle: int, program: Tree, parent: Tree, last: bool) -> Trial:
+        self.vet(program, parent)
+        return self.campaign.lab.run_one(Order("ablation", program, self.seed), self.executor)
+
+    def vet(self, program: Tree, parent: Tree) -> str:
+        if flaw := flaw_in(self.campaign, program):
+            raise NoTrialError("failed", flaw)
+        if (mark := fingerprint(program)) == fingerprint(parent):
+            raise NoTrialError("empty", "nothing that runs was changed")
+        return mark
+
+
+class SearchBench(Bench):
+    def __init__(self, campaign: Campaign, allowance: int):
+        super().__init__(campaign)
+        self.allowance = allowance
+        self.candidates = {
+            candidate.program: candidate
+            for candidate in campaign.record.all(Candidate)
+            if candidate.cycle and candidate.seed == campaign.settings.seed
+        }
+        self._owners = {fingerprint(campaign.baseline): 0}
+        for program, candidate in self.candidates.items():
+            self._owners[fingerprint(campaign.record.tree(program))] = candidate.cycle or 0
+        self._holding: set[int] = set()
+        self._lock = threading.RLock()
+
+    def hold(self, cycle: int) -> bool:
+        with self._lock:
+            if len(self.candidates) + len(self._holding) < self.allowance:
+                self._holding.add(cycle)
+            return cycle in self._holding
+
+    def release(self, cycle: int) -> None:
+        with self._lock:
+            self._holding.discard(cycle)
+
+    def measure(self, cycle: int, program: Tree, parent: Tree, last: bool) -> Trial:
+        """`last` lets it use the trial that is held for the cycle."""
+        mark = self.vet(program, parent)
+        with self._lock:
+            if (owner := self._owners.get(mark, cycle)) != cycle:
+                whose = f"idea #{owner}" if owner else "the baseline"
+                raise NoTrialError("repeated", f"it is the same program as {whose}")
+            if last:
+                self.release(cycle)
+            if program.hash not in self.candidates:
+                self._admit(cycle, program)
+                self._owners[mark] = cycle
+        return self.campaign.lab.run_one(Order("search", program, self.seed), self.executor)
+
+    def _admit(self, cycle: int, program: Tree) -> None:
+        if len(self.candidates) + len(self._holding) >= self.allowance:
+            raise NoTrialError("unfinished", "the search has no trial to spare")
+        ledger = self.campaign.ledger
+        candidate = Candidate(
+            arm="search",
+            seed=self.campaign.settings.seed,
+            number=len(self.candidates) + 1,
+            program=ledger.add_tree(program),
+            params=program.params,
+            cycle=cycle,
+        )
+        self.candidates[program.hash] = ledger.append(candidate)
+
+
+def feedback(campaign: Campaign, trial: Trial) -> str:
+    """What a proposer may know of a search trial. The evaluator's own output is not part of it."""
+    scores = ", ".join(f"{name} {trial.metrics[name]:.5g}" for name in measured(campaign, trial))
+    head = (
+        f"ok in {trial.seconds:.2g} s: {scores}" if trial.ok else f"{trial.status}: {trial.reason}"
+    )
+    curves = (
+        f"\n{name}: {', '.join(f'{height:.4g}' for _, height in points[:: len(points) // 12 + 1])}"
+        for name, points in list(trial.self_reported.items())[:5]
+    )
+    log = trial.logs.get("program")
+    return head + "".join(curves) + (f"\nThe program printed:\n{log[-4000:]}" if log else "")
+
+
+def measured(campaign: Campaign, trial: Trial) -> list[str]:
+    return [m.name for m in campaign.record.spec.measures if m.name in trial.metrics]

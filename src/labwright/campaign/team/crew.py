@@ -1,0 +1,135 @@
+"""Asks agents for answers, records every turn, and never pays for one twice."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from labwright.agents.answers import A
+from labwright.agents.prompts import Prompts
+from labwright.agents.seats import seat_for
+from labwright.campaign import budget
+from labwright.campaign.campaign import Campaign
+from labwright.campaign.team.briefing import study_values
+from labwright.campaign.team.turn import Question, Sitting
+from labwright.errors import MachineError
+from labwright.gateway.purse import Purse
+from labwright.ledger.entries import Turn
+from labwright.settings import Role
+from labwright.study.tree import Tree
+
+T = TypeVar("T")
+FAULTS = 3
+
+
+class SpentError(Exception):
+    """A budget has run out. The step ends with what it has."""
+
+
+class StoppedError(Exception):
+    """Another worker, or the user, has stopped the campaign."""
+
+
+@dataclass(frozen=True)
+class Answered(Generic[A]):
+    answer: A | None
+    workspace: Tree
+    error: str
+
+
+class Crew:
+    def __init__(self, campaign: Campaign):
+        self.campaign = campaign
+        self.settings = campaign.settings
+        self.purse = Purse(campaign.ledger, self.settings.budget)
+        start = campaign.record.start
+        self.prompts = Prompts(start.prompts, Path(start.folder, "prompts"))
+        self.study = study_values(campaign)
+        self.failure: BaseException | None = None
+        self._done = {t.key: t for t in campaign.record.all(Turn) if t.status != "unfinished"}
+        self._prefix = f"seed{self.settings.seed}-" if self.settings.seed else ""
+        self._sittings: set[Sitting] = set()
+        self._lock = threading.Lock()
+
+    def ask(self, question: Question[A], **values: Any) -> Answered[A]:
+        """A malformed answer is sent back with its error, a bounded number of times."""
+        first = prompt = self.prompts.render(question.role, **self.study, **values)
+        tree, error = question.workspace, ""
+        for attempt in range(self.settings.agents.retries + 1):
+            key = self._prefix + question.key + (f"-again{attempt}" if attempt else "")
+            turn = self._done.get(key) or self._take(question, key, prompt, tree)
+            tree, error = self.campaign.record.tree(turn.workspace), turn.error or ""
+            if turn.status == "answered":
+                return Answered(question.kind.model_validate(turn.answer), tree, "")
+            reply = self.campaign.ledger.blob(turn.texts["reply"]).decode()
+            prompt = self.prompts.render("retry", prompt=first, error=error, reply=reply)
+        return Answered(None, tree, error)
+
+    def has_taken(self, key: str) -> bool:
+        return self._prefix + key in self._done
+
+    def spent(self, role: Role, worker: int | None, share: float) -> str | None:
+        """The budget that leaves no room for a turn in this role."""
+        seat = seat_for(self.settings, role, worker)
+        if budget.seconds_left(self.campaign) <= 0:
+            return "budget.hours"
+        return self.purse.empty(share, seat.price.free) if seat.calls_model else None
+
+    def together(self, tasks: Sequence[Callable[[], T]]) -> list[T]:
+        """Runs tasks side by side. The first error, or Ctrl-C, stops them all."""
+
+        def guarded(task: Callable[[], T]) -> T:
+            try:
+                return task()
+            except BaseException as error:
+                self.halt(error)
+                raise
+
+        with ThreadPoolExecutor(self.settings.workers, thread_name_prefix="worker") as pool:
+            futures = [pool.submit(guarded, task) for task in tasks]
+            try:
+                while wait(futures, 0.1).not_done and not self.failure:
+                    pass
+            except BaseException as error:
+                self.halt(error)
+            if self.failure:
+                self.campaign.stop_trials()
+                raise self.failure
+        return [future.result() for future in futures]
+
+    def halt(self, error: BaseException) -> None:
+        with self._lock:
+            self.failure = self.failure or error
+            sittings = list(self._sittings)
+        for sitting in sittings:
+            sitting.stop()
+
+    def _take(self, question: Question[A], key: str, prompt: str, tree: Tree) -> Turn:
+        """A turn that the agent had a fair chance to finish."""
+        seat = seat_for(self.settings, question.role, question.worker)
+        for _ in range(FAULTS):
+            if spent := self.spent(question.role, question.worker, question.share):
+                raise SpentError(spent)
+            sitting = Sitting(self.campaign, seat, key, self.purse, question.share, self.halt)
+            with self._seated(sitting):
+                turn = sitting.take(question, prompt, tree)
+            if turn.status != "unfinished":
+                return turn
+            if self.failure:
+                raise StoppedError
+        raise MachineError(f"{seat.agent} failed {FAULTS} times: {turn.error}")
+
+    @contextmanager
+    def _seated(self, sitting: Sitting) -> Iterator[None]:
+        with self._lock:
+            if self.failure:
+                raise StoppedError
+            self._sittings.add(sitting)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._sittings.remove(sitting)

@@ -1,0 +1,161 @@
+"""Exploration in pairs: each worker's idea agent proposes, and its execution agent builds."""
+
+import logging
+import threading
+from collections import deque
+from functools import partial
+
+from labwright.agents.answers import Proposal
+from labwright.campaign import budget
+from labwright.campaign.campaign import Campaign
+from labwright.campaign.team.bench import NoTrialError, SearchBench
+from labwright.campaign.team.build import Build, Plan, Verdict
+from labwright.campaign.team.crew import Crew, SpentError
+from labwright.campaign.team.turn import Question
+from labwright.campaign.team.workspace import listing, under
+from labwright.facts.ideas import OUTCOMES, Ideas
+from labwright.ledger.entries import Cycle, Idea
+from labwright.search.lineages import choose_parents, stretch
+from labwright.search.notebook import describe_program, entry, notebook
+from labwright.search.tuner import Tuner
+
+log = logging.getLogger(__name__)
+
+BARREN_CYCLES = 4
+
+
+class Pairs:
+    """Workers share only the ledger and the budgets, so none waits for another."""
+
+    def __init__(self, campaign: Campaign, allowance: int):
+        self.campaign = campaign
+        self.record = campaign.record
+        self.settings = campaign.settings
+        self.crew = Crew(campaign)
+        self.bench = SearchBench(campaign, allowance)
+        self.share = 1 - self.settings.budget.reserve
+        self.cut_short: str | None = None
+        ideas = Ideas(self.record)
+        ended = {idea.cycle for idea in ideas.ended}
+        self._unfinished = deque(c for c in ideas.cycles.values() if c.number not in ended)
+        self._in_hand: dict[int, str] = {}
+        self._lock = threading.Lock()
+
+    def run(self) -> None:
+        self.crew.together([partial(self._work, n) for n in range(1, self.settings.workers + 1)])
+
+    def _work(self, worker: int) -> None:
+        while cycle := self._next_cycle(worker):
+            idea = self._attempt(cycle)
+            self.bench.release(cycle.number)
+            self.campaign.ledger.append(idea)
+            self._in_hand.pop(cycle.number, None)
+            ideas = Ideas(self.record)
+            result = f"{ideas.score(ideas.best(idea.programs)):.5g}" if idea.programs else ""
+            title = idea.title or " ".join(idea.reason.split())[:80]
+            log.info("    idea %d, %s: %s", idea.cycle, result or OUTCOMES[idea.outcome], title)
+
+    def _next_cycle(self, worker: int) -> Cycle | None:
+        with self._lock:
+            if self._unfinished:
+                return self._unfinished.popleft()
+            ideas = Ideas(self.record)
+            number = len(ideas.cycles) + 1
+            self.cut_short = self.cut_short or self._limit_reached(ideas, worker)
+            if self.cut_short or self.crew.failure or not self.bench.hold(number):
+                return None
+            parent, other = choose_parents(ideas, worker, number, self.settings.agents)
+            seed = self.settings.seed
+            cycle = Cycle(seed=seed, number=number, worker=worker, parent=parent, other=other)
+            return self.campaign.ledger.append(cycle)
+
+    def _limit_reached(self, ideas: Ideas, worker: int) -> str | None:
+        limits, candidates = self.settings.budget, list(self.bench.candidates.values())
+        if limits.ideas is not None and len(ideas.cycles) >= limits.ideas:
+            return "budget.ideas"
+        # The race adds half as many trials again, and the control matches the sum.
+        later = len(candidates) * (0.5 + 1.5 * self.settings.control.share)
+        if not budget.search_has_time(self.campaign, round(later) + 1):
+            return "budget.hours"
+        streak, fertile = BARREN_CYCLES + self.settings.workers, {c.cycle for c in candidates}
+        latest = ideas.ended[-streak:]
+        if len(latest) == streak and not any(idea.cycle in fertile for idea in latest):
+            return "a run of cycles with no program to test"
+        return self.crew.spent("idea", worker, self.share)
+
+    def _attempt(self, cycle: Cycle) -> Idea:
+        proposal, build, programs = None, None, []
+        try:
+            proposal, verdict = self._propose(cycle)
+            if proposal:
+                self._in_hand[cycle.number] = proposal.title
+                build = Build(self.crew, self.bench, self._plan(cycle, proposal))
+                verdict = build.run()
+                if verdict.outcome == "accepted":
+                    programs = [build.program.hash, *self._tune(cycle, build)]
+        except SpentError as limit:
+            self.cut_short = str(limit)
+            verdict = Verdict("unfinished", f"{limit} ran out")
+        return Idea(
+            seed=cycle.seed,
+            cycle=cycle.number,
+            title=proposal.title if proposal else "",
+            hypothesis=proposal.hypothesis if proposal else "",
+            outcome=verdict.outcome,
+            reason=verdict.reason,
+            notes=build.notes if build else "",
+            programs=programs,
+        )
+
+    def _propose(self, cycle: Cycle) -> tuple[Proposal | None, Verdict]:
+        ideas, parent = Ideas(self.record), self.record.tree(cycle.parent)
+        recent = stretch(ideas, cycle.worker, cycle.number, self.settings.agents.restart)
+        own = [idea for idea in ideas.ended if ideas.cycles[idea.cycle] in recent and idea.title]
+        key = f"{cycle.number:03}-idea"
+        result = self.crew.ask(
+            Question("idea", key, Proposal, parent, self._other(cycle), cycle.worker, self.share),
+            notebook=notebook(ideas, list(self._in_hand.values())),
+            history="\n".join(f"{entry(ideas, i, 1200)} | Hypothesis: {i.hypothesis}" for i in own),
+            origin=describe_program(ideas, cycle.parent),
+            other=cycle.other and describe_program(ideas, cycle.other),
+            source=listing(parent),
+        )
+        return result.answer, Verdict("no_idea", result.error)
+
+    def _other(self, cycle: Cycle) -> dict[str, bytes]:
+        return under("other", self.record.tree(cycle.other)) if cycle.other else {}
+
+    def _plan(self, cycle: Cycle, proposal: Proposal) -> Plan:
+        return Plan(
+            key=f"{cycle.number:03}",
+            parent=self.record.tree(cycle.parent),
+            brief=f"{proposal.title}\n\n{proposal.hypothesis}\n\n{proposal.plan}",
+            rubric=proposal.rubric,
+            share=self.share,
+            cycle=cycle.number,
+            worker=cycle.worker,
+            score=Ideas(self.record).score(cycle.parent),
+            context=self._other(cycle),
+        )
+
+    def _tune(self, cycle: Cycle, build: Build) -> list[str]:
+        """Tries the declared knobs of a program that is not clearly behind its parent."""
+        ideas, program, metric = Ideas(self.record), build.program, self.record.spec.metric
+        lead = metric.sign * (ideas.score(program.hash) - ideas.score(cycle.parent))
+        if lead < -2 * self.crew.study["baseline"]["noise"]:
+            return []
+        tuner = Tuner(build.knobs, self.campaign.seed("knobs", cycle.number), startup=3)
+        tuner.note(program.params)
+        tuner.tell(program.params, metric.sign * ideas.score(program.hash))
+        tuned = []
+        for number in range(self.settings.agents.tuning):
+            if not (params := tuner.propose(number)):
+                break
+            try:
+                trial = self.bench.measure(cycle.number, program.with_params(params), program, True)
+            except NoTrialError:
+                break
+            tuner.note(params)
+            tuner.tell(params, metric.sign * trial.metrics[metric.name] if trial.ok else None)
+            tuned += [trial.program] if trial.ok else []
+        return tuned

@@ -1,0 +1,163 @@
+"""One turn: an agent is run, its answer is read, and the ledger gets all of it."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Generic
+
+from labwright.agents.answers import A, parse_answer
+from labwright.agents.base import Assignment, Files, Reply
+from labwright.agents.command import CliAgent
+from labwright.agents.seats import agent_for
+from labwright.agents.session import EndedError
+from labwright.campaign import budget
+from labwright.campaign.campaign import Campaign
+from labwright.campaign.team.briefing import agent_job
+from labwright.campaign.team.workspace import answer_in, as_tree, package_flaw
+from labwright.gateway.line import Line
+from labwright.gateway.purse import Purse
+from labwright.gateway.route import route_of
+from labwright.hashing import hash_bytes
+from labwright.ledger.entries import Turn
+from labwright.settings import Role, Seat
+from labwright.study.tree import Tree
+from labwright.trials.outcome import printable
+from labwright.trials.packages import added_requirements, program_packages
+
+WRITERS = ("execution", "analysis")
+
+
+@dataclass(frozen=True)
+class Question(Generic[A]):
+    role: Role
+    key: str
+    kind: type[A]
+    workspace: Tree
+    context: Files = field(default_factory=dict)
+    worker: int | None = None
+    share: float = 1
+    """How much of the budget may be gone when this turn makes a call."""
+    validate: Callable[[A, Tree], object] = lambda answer, tree: None
+    """Raises ValueError if the answer has the right form but will not do."""
+    run_trial: Callable[[Tree], str] = lambda tree: "This role has no trials."
+    packages: Path | None = None
+    """Instead of the program's."""
+
+
+class Sitting:
+    def __init__(
+        self,
+        campaign: Campaign,
+        seat: Seat,
+        key: str,
+        purse: Purse,
+        share: float,
+        halt: Callable[[BaseException], None],
+    ):
+        self.campaign = campaign
+        self.seat = seat
+        self.key = key
+        self.halt = halt
+        self.agent = agent_for(seat)
+        route = route_of(seat)
+        self.line = (
+            Line(key, route, purse, share, campaign.settings, halt, self.stop) if route else None
+        )
+        self._stopped = False
+        self._over = False
+        self._enders: list[Callable[[], object]] = []
+        self._trying = threading.Lock()
+
+    def stop(self) -> None:
+        self._stopped = True
+        for end in list(self._enders):
+            end()
+
+    def take(self, question: Question[A], prompt: str, tree: Tree) -> Turn:
+        began = time.monotonic()
+        reply = self._run(question, prompt, tree)
+        text = answer_in(reply.files) or reply.message
+        after, answer, error = tree, None, None
+        try:
+            after = as_tree(reply.files) if question.role in WRITERS else tree
+            parsed = parse_answer(question.kind, text)
+            question.validate(parsed, after)
+            answer = parsed.model_dump(mode="json")
+        except ValueError as problem:
+            error = printable(reply.error or str(problem))[:3000]
+        texts = {"prompt": prompt, "transcript": reply.transcript, "reply": text[-100_000:]}
+        blobs = {name: each.encode(errors="replace") for name, each in texts.items()}
+        blobs["diff"] = after.patch_from(tree)
+        ledger = self.campaign.ledger
+        turn = Turn(
+            key=self.key,
+            role=question.role,
+            agent=str(self.seat.agent),
+            model=self.line.route.model if self.line else None,
+            status="answered"
+            if not error
+            else "unfinished"
+            if self._unfair(reply)
+            else "malformed",
+            error=error,
+            answer=answer,
+            workspace=ledger.add_tree(after),
+            texts={name: hash_bytes(blob) for name, blob in blobs.items()},
+            cost_usd=self.line.cost_usd if self.line else 0,
+            seconds=round(time.monotonic() - began, 3),
+        )
+        return ledger.append(turn, *blobs.values())
+
+    def _unfair(self, reply: Reply) -> bool:
+        """Whether it was stopped, or failed by a fault of the provider or of its own start."""
+        if self._stopped or not (self.line and reply.error):
+            return self._stopped
+        return self.line.broken or (isinstance(self.agent, CliAgent) and not self.line.calls)
+
+    def _run(self, question: Question[A], prompt: str, tree: Tree) -> Reply:
+        campaign = self.campaign
+        minutes = min(campaign.settings.agents.minutes, budget.seconds_left(campaign) / 60)
+        assignment = Assignment(
+            key=self.key,
+            prompt=prompt,
+            files=tree.files | question.context,
+            sandbox=campaign.sandbox,
+            job=agent_job(campaign, question.packages or self._packages(tree), minutes),
+            line=self.line,
+            run_trial=lambda files: self._try(question, files),
+            run_folder=campaign.folder,
+            on_stop=self._on_stop,
+        )
+        try:
+            return self.agent.take_turn(assignment)
+        except EndedError as error:
+            return Reply(tree.files, error=str(error))
+        finally:
+            if self.line:
+                self.line.close()
+            with self._trying:  # A trial that the agent did not wait for still ends in this turn.
+                self._over = True
+
+    def _packages(self, tree: Tree) -> Path:
+        study = self.campaign.study
+        added = () if package_flaw(self.campaign, tree) else added_requirements(study, tree)
+        return program_packages(study, self.campaign.sandbox, added)
+
+    def _try(self, question: Question[A], files: Files | str) -> str:
+        with self._trying:
+            try:
+                tree = as_tree(files)
+            except ValueError as problem:
+                return f"No trial was run: {problem}."
+            try:
+                return "The turn is over." if self._over else question.run_trial(tree)
+            except BaseException as error:
+                self.halt(error)
+                return "The campaign is stopping."
+
+    def _on_stop(self, end: Callable[[], object]) -> None:
+        self._enders.append(end)
+        if self._stopped:
+            end()

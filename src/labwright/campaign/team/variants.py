@@ -1,0 +1,91 @@
+"""The ablation agent names the winner's components and its rivals, and each is then built."""
+
+from dataclasses import dataclass, field
+from functools import partial
+
+from labwright.agents.answers import AblationPlan, Variant
+from labwright.campaign.campaign import Campaign
+from labwright.campaign.team.bench import Bench
+from labwright.campaign.team.build import Build, Plan
+from labwright.campaign.team.crew import Crew, SpentError
+from labwright.campaign.team.turn import Question
+from labwright.campaign.team.workspace import under
+from labwright.facts.ideas import Ideas
+from labwright.hashing import hash_values
+from labwright.study.tree import Tree
+
+WITHOUT = [
+    "The component that the plan names ({name}) is gone, or is as the plan says: {plan}",
+    "Nothing else is changed, and the program is not made worse on purpose.",
+]
+RIVAL = [
+    "The program implements the method that the plan names ({name}): {plan}",
+    "It is a fair implementation, and is not made worse on purpose.",
+]
+
+
+@dataclass
+class Variants:
+    ablations: dict[str, Tree] = field(default_factory=dict)
+    rivals: dict[str, Tree] = field(default_factory=dict)
+    skipped: list[str] = field(default_factory=list)
+    """Those that were planned, but could not be built or paid for."""
+
+
+def build_variants(campaign: Campaign, winner: Tree) -> Variants:
+    most, rivals = campaign.settings.ablation.max, campaign.settings.agents.baselines
+    if winner == campaign.baseline or not (most or rivals):
+        return Variants()
+    crew, bench = Crew(campaign), Bench(campaign)
+    key = f"ablation-{hash_values(winner.hash, most, rivals)[:6]}"
+    (plan,) = crew.together([partial(ask_for_plan, crew, key, winner)])
+    jobs = [(each, winner, WITHOUT) for each in plan.components[:most]]
+    jobs += [(each, campaign.baseline, RIVAL) for each in plan.baselines[:rivals]]
+    built = crew.together(
+        [partial(build, crew, bench, f"{key}-{n}", *job) for n, job in enumerate(jobs, 1)]
+    )
+    variants = Variants(skipped=[each.name for each in plan.components[most:]])
+    for (variant, _, rubric), program in zip(jobs, built, strict=True):
+        if program:
+            (variants.ablations if rubric is WITHOUT else variants.rivals)[variant.name] = program
+        else:
+            variants.skipped.append(variant.name)
+    return variants
+
+
+def ask_for_plan(crew: Crew, key: str, winner: Tree) -> AblationPlan:
+    campaign = crew.campaign
+    supplied = list(campaign.record.start.rivals)
+
+    def check_names(plan: AblationPlan, _: Tree) -> None:
+        names = [each.name for each in plan.components + plan.baselines] + supplied
+        if len(set(names)) < len(names):
+            raise ValueError("two components or baselines have the same name")
+
+    context = under("baseline", campaign.baseline)
+    ancestry = Ideas(campaign.record).ancestry(winner.hash)
+    try:
+        result = crew.ask(
+            Question("ablation", key, AblationPlan, winner, context, validate=check_names),
+            most_components=campaign.settings.ablation.max,
+            most_baselines=campaign.settings.agents.baselines,
+            rivals=supplied,
+            lineage="\n".join(f"- {idea.title}: {idea.hypothesis}" for idea in ancestry),
+            diff=winner.patch_from(campaign.baseline).decode(errors="replace"),
+        )
+    except SpentError:
+        return AblationPlan(components=[])
+    return result.answer or AblationPlan(components=[])
+
+
+def build(
+    crew: Crew, bench: Bench, key: str, variant: Variant, parent: Tree, rubric: list[str]
+) -> Tree | None:
+    aim = "Ablation: remove" if rubric is WITHOUT else "Competing baseline:"
+    items = [item.format(name=variant.name, plan=variant.plan[:800]) for item in rubric]
+    brief = f"{aim} {variant.name}. The aim is a fair comparison, not a gain.\n\n{variant.plan}"
+    attempt = Build(crew, bench, Plan(key, parent, brief, items))
+    try:
+        return attempt.program if attempt.run().outcome == "accepted" else None
+    except SpentError:
+        return None

@@ -1,0 +1,70 @@
+"""The agents' ideas as the ledger has them: who descends from whom, and what each scored."""
+
+from labwright.facts.scores import mean_gain
+from labwright.ledger.entries import Cycle, Idea, Trial
+from labwright.ledger.outputs import Qualification
+from labwright.ledger.record import Record
+
+OUTCOMES = {
+    "accepted": "accepted",
+    "failed": "failed",
+    "rejected": "refused by the check",
+    "unchecked": "could not be checked",
+    "empty": "changed nothing",
+    "repeated": "repeated a program",
+    "no_idea": "no usable proposal",
+    "unfinished": "cut off by the budget",
+}
+
+
+class Ideas:
+    def __init__(self, record: Record):
+        self.record = record
+        self.metric = record.spec.metric
+        seed = record.setup.settings.seed
+        self.ended = [idea for idea in record.all(Idea) if idea.seed == seed]
+        self.cycles = {cycle.number: cycle for cycle in record.all(Cycle) if cycle.seed == seed}
+        self.made_by = {program: idea for idea in self.ended for program in idea.programs}
+        self.baseline = record.at(Trial, record.output(Qualification).trials)[0]
+
+    def trial(self, program: str) -> Trial:
+        """An accepted program's trial on the seed that all share."""
+        return self.record.trial("search", program, self.baseline.seed) or self.baseline
+
+    def score(self, program: str) -> float:
+        return self.trial(program).metrics[self.metric.name]
+
+    def broken_guards(self, program: str) -> list[str]:
+        pair = {0: self.trial(program)}, {0: self.baseline}
+        return [
+            g.name for g in self.record.spec.guards if (mean_gain(g, *pair) or 0) < -g.tolerance
+        ]
+
+    def merit(self, program: str) -> tuple[bool, float]:
+        return not self.broken_guards(program), self.metric.sign * self.score(program)
+
+    def best(self, programs: list[str]) -> str:
+        return max(programs, key=self.merit)
+
+    def ancestry(self, program: str) -> list[Idea]:
+        """The ideas on the way from the baseline, with any combined in, oldest first."""
+        found: dict[int, Idea] = {}
+        pending = [program]
+        while pending:
+            if (idea := self.made_by.get(pending.pop())) and idea.cycle not in found:
+                found[idea.cycle] = idea
+                cycle = self.cycles[idea.cycle]
+                pending += filter(None, [cycle.parent, cycle.other])
+        return [found[number] for number in sorted(found)]
+
+    def leaders(self) -> list[str]:
+        """The best program of each lineage that leads the baseline, best first."""
+        roots: dict[str, int] = {}
+        lineages: dict[int, list[str]] = {}
+        for idea in self.ended:
+            root = roots.get(self.cycles[idea.cycle].parent, idea.cycle)
+            roots |= dict.fromkeys(idea.programs, root)
+            lineages.setdefault(root, []).extend(idea.programs)
+        bests = (self.best(programs) for programs in lineages.values() if programs)
+        floor = self.merit(self.baseline.program)
+        return sorted((p for p in bests if self.merit(p) > floor), key=self.merit, reverse=True)

@@ -1,0 +1,37 @@
+"""What all workers have spent, against the budget."""
+
+import threading
+
+from labwright.ledger.entries import Call
+from labwright.ledger.store import Ledger
+from labwright.settings import Budget
+
+
+class Purse:
+    """Starts from the ledger, so a resumed campaign has only what was left."""
+
+    def __init__(self, ledger: Ledger, budget: Budget):
+        self.ledger = ledger
+        self.budget = budget
+        self.usd = 0.0
+        self.tokens = 0
+        self._lock = threading.Lock()
+        for call in ledger.record.all(Call):
+            self._count(call)
+
+    def pay(self, call: Call) -> None:
+        self._count(call)
+        self.ledger.append(call)
+
+    def empty(self, share: float, free: bool) -> str | None:
+        """The limit of which this share is gone. Money does not limit a model that is `free`."""
+        if not free and self.usd >= share * self.budget.usd:
+            return "budget.usd"
+        if self.budget.tokens is not None and self.tokens >= share * self.budget.tokens:
+            return "budget.tokens"
+        return None
+
+    def _count(self, call: Call) -> None:
+        with self._lock:
+            self.usd += call.cost_usd or 0
+            self.tokens += call.input_tokens + call.output_tokens

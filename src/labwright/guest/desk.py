@@ -1,0 +1,49 @@
+"""An agent's workspace: the same in a sandbox and in a folder that waits for a person."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+OWN = ".labwright"
+ANSWER = f"{OWN}/answer.json"
+MAX_BYTES = 50 << 20
+MAX_FILES = 5000
+TRY_SCRIPT = """#!/bin/sh
+# Asks the harness for one search trial of this workspace, and prints what came of it.
+cd "$(dirname "$0")" && rm -f try.reply && : > try.request
+while [ ! -f try.reply ]; do sleep 0.1; done
+cat try.reply
+"""
+
+
+def lay_out(folder: Path, files: dict[str, bytes], public: str | None) -> None:
+    (folder / OWN).mkdir(parents=True)
+    for name, content in {**files, f"{OWN}/try": TRY_SCRIPT.encode()}.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    (folder / OWN / "try").chmod(0o755)
+    if public:
+        (folder / OWN / "public").symlink_to(public)
+
+
+def collect(folder: Path) -> dict[str, bytes] | str:
+    """The workspace's ordinary files and its answer, or what is wrong with it."""
+    paths = [folder / ANSWER]
+    for root, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name[0] != "." and name != "__pycache__"]
+        paths += [Path(root, name) for name in names if name[0] != "."]
+    real = folder.resolve()
+    plain = [p for p in paths if p.is_file() and p.resolve() == real / p.relative_to(folder)]
+    if len(plain) > MAX_FILES or sum(path.stat().st_size for path in plain) > MAX_BYTES:
+        return f"the workspace holds over {MAX_BYTES >> 20} MB or {MAX_FILES} files"
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in plain}
+
+
+def serve_try(folder: Path, run: Callable[[dict[str, bytes] | str], str]) -> None:
+    """Answers the `try` script, if it is waiting."""
+    request = folder / OWN / "try.request"
+    if request.exists():
+        request.unlink()
+        draft = request.with_name(f"try.{os.urandom(8).hex()}")
+        draft.write_text(run(collect(folder)) + "\n", encoding="utf-8")
+        draft.replace(request.with_suffix(".reply"))

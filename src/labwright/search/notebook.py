@@ -1,0 +1,48 @@
+"""What workers share: the best ideas, the latest and those in hand. Its size is bounded."""
+
+from collections import Counter
+
+from labwright.facts.ideas import OUTCOMES, Ideas
+from labwright.ledger.entries import Idea
+
+BEST, LATEST, TITLES, IN_HAND = 6, 10, 30, 8
+
+
+def notebook(ideas: Ideas, in_hand: list[str]) -> str:
+    ended = [idea for idea in ideas.ended if idea.title]
+    accepted = [idea for idea in ended if idea.programs]
+    best = sorted(accepted, key=lambda i: ideas.merit(ideas.best(i.programs)), reverse=True)[:BEST]
+    rest = [idea for idea in ended if idea not in best]
+    counts = Counter(OUTCOMES[idea.outcome] for idea in ended)
+    sections = {
+        "So far": [", ".join(f"{n} {outcome}" for outcome, n in counts.items()) or "no ideas"],
+        "Best": [entry(ideas, idea, 300) for idea in best],
+        "Latest others": [entry(ideas, idea, 200) for idea in rest[-LATEST:]],
+        "Tried earlier": [idea.title for idea in rest[:-LATEST][-TITLES:]],
+        "Being tried now by other workers": in_hand[-IN_HAND:],
+    }
+    parts = (
+        f"{name}:\n" + "\n".join(f"- {x}" for x in lines)
+        for name, lines in sections.items()
+        if lines
+    )
+    return "\n\n".join(parts)
+
+
+def entry(ideas: Ideas, idea: Idea, detail: int) -> str:
+    parent = ideas.cycles[idea.cycle].parent
+    if idea.programs:
+        best = ideas.best(idea.programs)
+        result = f"{ideas.score(best):.5g}, from {ideas.score(parent):.5g}"
+        result += "".join(f", but breaks the guard on {name}" for name in ideas.broken_guards(best))
+    else:
+        result = OUTCOMES[idea.outcome]
+    origin = f"on #{ideas.made_by[parent].cycle}" if parent in ideas.made_by else "on the baseline"
+    remarks = (" ".join(text.split())[:detail] for text in (idea.reason, idea.notes) if text)
+    return " | ".join([f"#{idea.cycle} {idea.title} ({origin}): {result}", *remarks])
+
+
+def describe_program(ideas: Ideas, program: str) -> str:
+    numbers = [f"#{idea.cycle}" for idea in ideas.ancestry(program)]
+    steps = f" with the notebook's {', '.join(numbers[-12:])}" if numbers else ""
+    return f"the baseline{steps}, and scores {ideas.score(program):.5g}"
