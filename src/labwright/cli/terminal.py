@@ -51,7 +51,8 @@ def reporting(as_json: bool) -> Iterator[Terminal]:
     log = logging.getLogger("labwright")
     log.handlers, log.propagate = [terminal], False
     log.setLevel(logging.INFO)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     try:
         yield terminal
     except InputError as error:

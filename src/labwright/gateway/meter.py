@@ -62,7 +62,7 @@ class Meter:
     def _reported(self) -> genai_prices.Usage | None:
         flavour = "default" if self.protocol == "messages" else self.protocol
         try:
-            response = {"model": self.route.name, "usage": self.usage}
+            response = {"model": None, "usage": self.usage}  # Only pricing needs a known model.
             usage = genai_prices.extract_usage(
                 response, provider_id=self.route.provider, api_flavor=flavour
             ).usage

@@ -114,6 +114,7 @@ class Pairs:
         key = f"{cycle.number:03}-idea"
         result = self.crew.ask(
             Question("idea", key, Proposal, parent, self._other(cycle), cycle.worker, self.share),
+            cycle=cycle.number,
             notebook=notebook(ideas, list(self._in_hand.values())),
             history="\n".join(f"{entry(ideas, i, 1200)} | Hypothesis: {i.hypothesis}" for i in own),
             origin=describe_program(ideas, cycle.parent),
