@@ -6,6 +6,7 @@ from pathlib import Path
 
 OWN = ".labwright"
 ANSWER = f"{OWN}/answer.json"
+TRY = f"{OWN}/try"
 MAX_BYTES = 50 << 20
 MAX_FILES = 5000
 TRY_SCRIPT = """#!/bin/sh
@@ -18,10 +19,11 @@ cat try.reply
 
 def lay_out(folder: Path, files: dict[str, bytes], public: str | None) -> None:
     (folder / OWN).mkdir(parents=True)
-    for name, content in {**files, f"{OWN}/try": TRY_SCRIPT.encode()}.items():
+    for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
-    (folder / OWN / "try").chmod(0o755)
+    if TRY in files:
+        (folder / TRY).chmod(0o755)
     if public:
         (folder / OWN / "public").symlink_to(public)
 

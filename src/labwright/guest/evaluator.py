@@ -53,7 +53,8 @@ def summarise(trial: Trial, returned: Any, start: dict[str, Any]) -> dict[str, A
         elif isinstance(value, Score) and start["detailed"] and name in start["metrics"]:
             samples[name] = resampled(trial, value)
     packed = {name: as_bytes(sample) for name, sample in samples.items()}
-    return {"metrics": metrics, "samples": packed, "reads_files": trial.items.reads_files}
+    noticed = {"reads_files": trial.items.reads_files, "calls": [*trial.items.calls.values()]}
+    return {"metrics": metrics, "samples": packed, **noticed}
 
 
 def as_scores(trial: Trial, name: str, value: Any) -> NDArray[np.float64]:

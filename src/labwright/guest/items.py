@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from .wire import WireError, encode
 
 MAX_ITEMS = 1_000_000
+MAX_FUNCTIONS = 10
 CODE = (".py", ".pyc", ".so", ".pth", "METADATA", "entry_points.txt")
 SYSTEM = ("/proc/", "/sys/", "/dev/", "/usr/share/zoneinfo")
 
@@ -28,6 +29,8 @@ class ItemLog:
     def __init__(self, enabled: bool):
         self.enabled = enabled
         self.reads_files = False
+        self.calls: dict[str, str] = {}
+        """The form of the first call to each function, for those who cannot see the evaluator."""
         # For each argument of each function: one entry a call, of its rows and of the whole.
         self.rows: dict[tuple[str, int], list[list[int]]] = defaultdict(list)
         self.wholes: dict[tuple[str, int], list[int]] = defaultdict(list)
@@ -52,6 +55,8 @@ class ItemLog:
         return {"inputs": np.array([fingerprint(list(self.wholes.values()))], dtype=np.uint64)}
 
     def note(self, name: str, arguments: list[Any]) -> None:
+        if self.enabled and name not in self.calls and len(self.calls) < MAX_FUNCTIONS:
+            self.calls[name] = f"{name}({'; '.join(map(form_of, arguments))})"[:600]
         for place, argument in enumerate(arguments if self.enabled else []):
             listed = isinstance(argument, list | tuple) or getattr(argument, "ndim", 0) > 0
             if listed and len(argument) <= MAX_ITEMS:
@@ -68,6 +73,18 @@ class ItemLog:
             options += [*batches, [row for batch in batches for row in batch]]
         fitting = [option for option in reversed(options) if len(option) == count]
         return distinct(max(fitting, key=lambda option: len(set(option)))) if fitting else None
+
+
+def form_of(value: Any, depth: int = 2) -> str:
+    if isinstance(value, np.ndarray):
+        numeric = value.size and value.dtype.kind in "iuf"
+        span = f" from {value.min():.3g} to {value.max():.3g}" if numeric else ""
+        return f"{value.dtype} array of shape {value.shape}{span}"
+    if isinstance(value, list | tuple) and value and depth:
+        return f"{type(value).__name__} of {len(value)}, the first a {form_of(value[0], depth - 1)}"
+    if isinstance(value, dict):
+        return f"dict with the keys {list(value)[:10]}"
+    return type(value).__name__
 
 
 def fingerprint(value: Any) -> int:

@@ -164,6 +164,7 @@ class Trial(Entry):
     samples: dict[str, dict[str, str]]
     """For each metric, the blobs of its arrays."""
     reads_files: bool
+    calls: list[str]
     curves: Curves
     self_reported: Curves
     logs: dict[Side, str]

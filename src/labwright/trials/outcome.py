@@ -36,6 +36,8 @@ class Outcome(BaseModel):
     """For each metric, its raw arrays: `scores`, `resamples`, `ids`, `inputs`, `marks`."""
     reads_files: bool = False
     """Whether the evaluator opened a file of data. Noted in detailed trials."""
+    calls: list[str] = []
+    """The form of what the program was given. Likewise."""
     curves: Curves = {}
     self_reported: Curves = {}
     logs: dict[Side, str] = {}

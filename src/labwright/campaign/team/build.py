@@ -9,6 +9,7 @@ from labwright.campaign.team.briefing import rules_of
 from labwright.campaign.team.crew import Crew
 from labwright.campaign.team.turn import Question
 from labwright.campaign.team.workspace import flaw_in
+from labwright.guest import desk
 from labwright.ledger.entries import IdeaOutcome
 from labwright.study.spec import Knob
 from labwright.study.tree import Tree
@@ -72,7 +73,7 @@ class Build:
             key,
             Implementation,
             self.program,
-            plan.context,
+            plan.context | {desk.TRY: desk.TRY_SCRIPT.encode()},
             plan.worker,
             plan.share,
             self._check_knobs,
