@@ -170,12 +170,12 @@ def test_a_hostile_file_name_is_refused(name):
         as_tree({"main.py": b"", name: b""})
 
 
-def test_declared_knobs_go_to_the_tuner_for_no_tokens(explore):
+def test_declared_knobs_go_to_the_tuner_for_no_tokens(explore, tmp_path):
     edit = write("params.json", '{"x": 0, "boost": 0.1}')
     knobs = {"boost": {"low": 0, "high": 5}}
     record = explore(implement=lambda prompt: edit + answer(notes="", knobs=knobs))
     assert (len(record.all(Idea)[0].programs), len(record.all(Turn))) == (6, 3)
-    assert json.loads(record.all(Candidate)[0].model_dump_json())["params"]["boost"] == 0.1
+    assert "boost: 0 to 5" in texts(tmp_path, "check")[0]
     assert {c.program: c for c in record.all(Candidate)}[record.winner].params["boost"] > 1
 
 

@@ -9,6 +9,8 @@ from labwright.ledger.entries import Candidate, IdeaOutcome, Trial
 from labwright.search.changes import fingerprint
 from labwright.study.tree import Tree
 
+MAX_POINTS = 30
+
 
 class NoTrialError(Exception):
     """Why a program costs no trial. `outcome` is how its idea ends if nothing better follows."""
@@ -102,12 +104,14 @@ def feedback(campaign: Campaign, trial: Trial) -> str:
     head = (
         f"ok in {trial.seconds:.2g} s: {scores}" if trial.ok else f"{trial.status}: {trial.reason}"
     )
-    curves = (
-        f"\n{name}: {', '.join(f'{height:.4g}' for _, height in points[:: len(points) // 12 + 1])}"
-        for name, points in list(trial.self_reported.items())[:5]
-    )
+    curves = (f"\n{name}: {thinned(p)}" for name, p in list(trial.self_reported.items())[:5])
     log = trial.logs.get("program")
     return head + "".join(curves) + (f"\nThe program printed:\n{log[-4000:]}" if log else "")
+
+
+def thinned(points: list[tuple[float, float]]) -> str:
+    kept = dict.fromkeys([*points[:: len(points) // MAX_POINTS + 1], points[-1]])
+    return ", ".join(f"{height:.4g} at {step:g}" for step, height in kept)
 
 
 def measured(campaign: Campaign, trial: Trial) -> list[str]:

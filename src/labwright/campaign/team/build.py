@@ -9,6 +9,7 @@ from labwright.campaign.team.briefing import rules_of
 from labwright.campaign.team.crew import Crew
 from labwright.campaign.team.turn import Question
 from labwright.campaign.team.workspace import flaw_in
+from labwright.facts.catalogue import describe_knob
 from labwright.guest import desk
 from labwright.ledger.entries import IdeaOutcome
 from labwright.study.spec import Knob
@@ -121,7 +122,7 @@ class Build:
         return self._inspect(attempt)
 
     def _inspect(self, attempt: int) -> Verdict:
-        """The checker gets the code and the rubric, but not the author's words or the score."""
+        """The checker gets the code, plan and rubric, but not the author's words or the score."""
         plan, items = self.plan, [*rules_of(self.crew.campaign), *self.plan.rubric]
 
         def covers_all(answer: Inspection, _: Tree) -> None:
@@ -135,7 +136,8 @@ class Build:
             "check", key, Inspection, self.program, share=share, validate=covers_all
         )
         diff = self.program.patch_from(plan.parent).decode(errors="replace")
-        result = self.crew.ask(question, items=items, diff=diff)
+        knobs = {name: describe_knob(knob) for name, knob in self.knobs.items()}
+        result = self.crew.ask(question, items=items, brief=plan.brief, diff=diff, knobs=knobs)
         if not result.answer:
             return Verdict("unchecked", result.error)
         unmet = [

@@ -118,7 +118,11 @@ class Sitting:
 
     def _run(self, question: Question[A], prompt: str, tree: Tree) -> Reply:
         campaign = self.campaign
-        minutes = min(campaign.settings.agents.minutes, budget.seconds_left(campaign) / 60)
+        options = campaign.settings.agents
+        waiting = (
+            options.tries * campaign.record.spec.limits.seconds * (question.role == "execution")
+        )
+        minutes = min(60 * options.minutes + waiting, budget.seconds_left(campaign)) / 60
         assignment = Assignment(
             key=self.key,
             prompt=prompt,

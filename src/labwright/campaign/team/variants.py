@@ -15,11 +15,11 @@ from labwright.hashing import hash_values
 from labwright.study.tree import Tree
 
 WITHOUT = [
-    "The component that the plan names ({name}) is gone, or is as the plan says: {plan}",
+    "The component that the plan names is gone, or is as the plan says.",
     "Nothing else is changed, and the program is not made worse on purpose.",
 ]
 RIVAL = [
-    "The program implements the method that the plan names ({name}): {plan}",
+    "The program implements the method that the plan names.",
     "It is a fair implementation, and is not made worse on purpose.",
 ]
 
@@ -82,9 +82,8 @@ def build(
     crew: Crew, bench: Bench, key: str, variant: Variant, parent: Tree, rubric: list[str]
 ) -> Tree | None:
     aim = "Ablation: remove" if rubric is WITHOUT else "Competing baseline:"
-    items = [item.format(name=variant.name, plan=variant.plan[:800]) for item in rubric]
     brief = f"{aim} {variant.name}. The aim is a fair comparison, not a gain.\n\n{variant.plan}"
-    attempt = Build(crew, bench, Plan(key, parent, brief, items))
+    attempt = Build(crew, bench, Plan(key, parent, brief, rubric))
     try:
         return attempt.program if attempt.run().outcome == "accepted" else None
     except SpentError:
