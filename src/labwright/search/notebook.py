@@ -33,7 +33,8 @@ def entry(ideas: Ideas, idea: Idea, detail: int) -> str:
     parent = ideas.cycles[idea.cycle].parent
     if idea.programs:
         best = ideas.best(idea.programs)
-        result = f"{ideas.score(best):.5g}, from {ideas.score(parent):.5g}"
+        tuned = " after tuning" if best != idea.programs[0] else ""
+        result = f"{ideas.score(best):.5g}{tuned}, from {ideas.score(parent):.5g}"
         result += "".join(f", but breaks the guard on {name}" for name in ideas.broken_guards(best))
     else:
         result = OUTCOMES[idea.outcome]

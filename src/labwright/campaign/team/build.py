@@ -8,7 +8,7 @@ from labwright.campaign.team.bench import Bench, NoTrialError, feedback
 from labwright.campaign.team.briefing import rules_of
 from labwright.campaign.team.crew import Crew
 from labwright.campaign.team.turn import Question
-from labwright.campaign.team.workspace import flaw_in
+from labwright.campaign.team.workspace import flaw_in, under
 from labwright.facts.catalogue import describe_knob
 from labwright.guest import desk
 from labwright.ledger.entries import IdeaOutcome
@@ -132,8 +132,9 @@ class Build:
         # A program that is paid for and scored is worth a part of the reserve.
         share = (1 + plan.share) / 2
         key = f"{plan.key}-check{attempt}"
+        before = under("before", plan.parent)
         question = Question(
-            "check", key, Inspection, self.program, share=share, validate=covers_all
+            "check", key, Inspection, self.program, before, share=share, validate=covers_all
         )
         diff = self.program.patch_from(plan.parent).decode(errors="replace")
         knobs = {name: describe_knob(knob) for name, knob in self.knobs.items()}
