@@ -84,3 +84,15 @@ def tex():
 
     if not has_tex(open_sandbox("bubblewrap")):
         missing("TeX is not installed")
+
+
+@pytest.fixture(scope="module")
+def home(labwright_home, tmp_path_factory):
+    """A home whose databases only this file uses, and which shares the installed packages."""
+    open_sandbox("bubblewrap")
+    folder = tmp_path_factory.mktemp("own home")
+    (labwright_home / "environments").mkdir(parents=True, exist_ok=True)
+    (folder / "environments").symlink_to(labwright_home / "environments")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LABWRIGHT_HOME", str(folder))
+        yield folder

@@ -33,6 +33,7 @@ from labwright.trials.outcome import Request
 ROOT = Path(__file__).parent.parent
 LABWRIGHT = str(Path(sys.executable).with_name("labwright"))
 SPEC = {"title": "A test", "question": "Is it better?", "metric": {"name": "score", "goal": "max"}}
+QUICK = ("--config", "quick", "--json")
 CALL = "def evaluate(trial): return {'score': trial.call('f')}"
 KNOBS = {"x": {"low": 0, "high": 1}, "y": {"low": 0, "high": 1}}
 PRELUDE = "import json, os, time, numpy as np\nP = json.load(open('params.json'))\n"
@@ -134,3 +135,14 @@ def eventually(condition, seconds=30):
 def processes_with(text):
     found = psutil.process_iter(["cmdline", "status"])
     return [p for p in found if text in " ".join(p.info["cmdline"] or [])]
+
+
+def mlflow_runs(uri, run):
+    os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+    from mlflow import MlflowClient
+
+    client = MlflowClient(uri)
+    everything = client.search_runs([e.experiment_id for e in client.search_experiments()])
+    (parent,) = [each for each in everything if each.info.run_name == run.name]
+    inner = [r for r in everything if r.data.tags.get("mlflow.parentRunId") == parent.info.run_id]
+    return client, parent, inner

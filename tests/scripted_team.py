@@ -44,7 +44,7 @@ def propose(prompt):
 
 def implement(prompt):
     if "Ablation: remove" in prompt:
-        edit = "sed -i '$d' parts.py; "
+        edit = "test -f .labwright/other/parts.py && sed -i '$d' parts.py; "
     elif "Competing baseline:" in prompt:
         edit = write("parts.py", "PARTS['rival'] = 0.25", append=True)
     else:

@@ -83,6 +83,14 @@ def test_a_malformed_answer_is_sent_back_with_its_error(explore, tmp_path):
     assert "hypothesis: Field required" in texts(tmp_path, "idea")[1]
 
 
+def test_the_prompts_own_example_is_no_idea(explore):
+    def parrot(prompt):
+        return write(".labwright/answer.json", prompt[prompt.index("```json") :])
+
+    (idea,) = explore(propose=parrot).all(Idea)
+    assert (idea.outcome, "repeats the prompt's example" in idea.reason) == ("no_idea", True)
+
+
 def test_a_crash_is_repaired_from_its_traceback(explore, tmp_path):
     broken = write("parts.py", "PARTS = {'a': 1 / 0}") + DONE
     record = explore(implement=in_turn(broken, write("parts.py", "PARTS = {'a': 1}") + DONE))

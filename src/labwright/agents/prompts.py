@@ -49,6 +49,10 @@ class Prompts:
             ) from None
         return re.sub(r"\n{3,}(?=#)", "\n\n", text)
 
+    def has_example(self, name: str, text: str) -> bool:
+        """Whether the text is one of the prompt's own placeholders, which weak models repeat."""
+        return f'"{text}"' in DEFAULTS.get_source(self.templates, name + SUFFIX)[0]
+
     def _check(self, name: str, source: str) -> None:
         known = DEFAULTS.list_templates()
         if name not in known:

@@ -132,7 +132,7 @@ class Build:
         # A program that is paid for and scored is worth a part of the reserve.
         share = (1 + plan.share) / 2
         key = f"{plan.key}-check{attempt}"
-        before = under("before", plan.parent)
+        before = under("before", plan.parent) | plan.context
         question = Question(
             "check", key, Inspection, self.program, before, share=share, validate=covers_all
         )

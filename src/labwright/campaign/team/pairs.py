@@ -113,7 +113,16 @@ class Pairs:
         own = [idea for idea in ideas.ended if ideas.cycles[idea.cycle] in recent and idea.title]
         key = f"{cycle.number:03}-idea"
         result = self.crew.ask(
-            Question("idea", key, Proposal, parent, self._other(cycle), cycle.worker, self.share),
+            Question(
+                "idea",
+                key,
+                Proposal,
+                parent,
+                self._other(cycle),
+                cycle.worker,
+                self.share,
+                self._is_own,
+            ),
             cycle=cycle.number,
             notebook=notebook(ideas, list(self._in_hand.values())),
             history="\n".join(f"{entry(ideas, i, 1200)} | Hypothesis: {i.hypothesis}" for i in own),
@@ -122,6 +131,10 @@ class Pairs:
             source=listing(parent),
         )
         return result.answer, Verdict("no_idea", result.error)
+
+    def _is_own(self, proposal: Proposal, _: object) -> None:
+        if any(self.crew.prompts.has_example("idea", t) for t in (proposal.title, proposal.plan)):
+            raise ValueError("the answer repeats the prompt's example: give an idea of your own")
 
     def _other(self, cycle: Cycle) -> dict[str, bytes]:
         return under("other", self.record.tree(cycle.other)) if cycle.other else {}

@@ -14,14 +14,31 @@ from labwright.facts.ideas import Ideas
 from labwright.hashing import hash_values
 from labwright.study.tree import Tree
 
-WITHOUT = [
-    "The component that the plan names is gone, or is as the plan says.",
-    "Nothing else is changed, and the program is not made worse on purpose.",
-]
-RIVAL = [
-    "The program implements the method that the plan names.",
-    "It is a fair implementation, and is not made worse on purpose.",
-]
+
+@dataclass(frozen=True)
+class Kind:
+    aim: str
+    start: str
+    """The program from which it is built. The other one is there to read."""
+    rubric: list[str]
+
+
+WITHOUT = Kind(
+    "Ablation: remove",
+    "winner",
+    [
+        "The component that the plan names is gone, or is as the plan says.",
+        "Nothing else is changed, and the program is not made worse on purpose.",
+    ],
+)
+RIVAL = Kind(
+    "Competing baseline:",
+    "baseline",
+    [
+        "The program implements the method that the plan names.",
+        "It is a fair implementation, and is not made worse on purpose.",
+    ],
+)
 
 
 @dataclass
@@ -39,15 +56,15 @@ def build_variants(campaign: Campaign, winner: Tree) -> Variants:
     crew, bench = Crew(campaign), Bench(campaign)
     key = f"ablation-{hash_values(winner.hash, most, rivals)[:6]}"
     (plan,) = crew.together([partial(ask_for_plan, crew, key, winner)])
-    jobs = [(each, winner, WITHOUT) for each in plan.components[:most]]
-    jobs += [(each, campaign.baseline, RIVAL) for each in plan.baselines[:rivals]]
+    jobs = [(each, WITHOUT) for each in plan.components[:most]]
+    jobs += [(each, RIVAL) for each in plan.baselines[:rivals]]
     built = crew.together(
-        [partial(build, crew, bench, f"{key}-{n}", *job) for n, job in enumerate(jobs, 1)]
+        [partial(build, crew, bench, f"{key}-{n}", winner, *job) for n, job in enumerate(jobs, 1)]
     )
     variants = Variants(skipped=[each.name for each in plan.components[most:]])
-    for (variant, _, rubric), program in zip(jobs, built, strict=True):
+    for (variant, kind), program in zip(jobs, built, strict=True):
         if program:
-            (variants.ablations if rubric is WITHOUT else variants.rivals)[variant.name] = program
+            (variants.ablations if kind is WITHOUT else variants.rivals)[variant.name] = program
         else:
             variants.skipped.append(variant.name)
     return variants
@@ -79,11 +96,18 @@ def ask_for_plan(crew: Crew, key: str, winner: Tree) -> AblationPlan:
 
 
 def build(
-    crew: Crew, bench: Bench, key: str, variant: Variant, parent: Tree, rubric: list[str]
+    crew: Crew, bench: Bench, key: str, winner: Tree, variant: Variant, kind: Kind
 ) -> Tree | None:
-    aim = "Ablation: remove" if rubric is WITHOUT else "Competing baseline:"
-    brief = f"{aim} {variant.name}. The aim is a fair comparison, not a gain.\n\n{variant.plan}"
-    attempt = Build(crew, bench, Plan(key, parent, brief, rubric))
+    programs = {"winner": winner, "baseline": crew.campaign.baseline}
+    parent = programs.pop(kind.start)
+    name, other = programs.popitem()
+    brief = (
+        f"{kind.aim} {variant.name}. The folder began as the {kind.start}, and the {name} is in "
+        f".labwright/other/. The aim is a fair comparison, not a particular score.\n\n{variant.plan}"
+    )
+    attempt = Build(
+        crew, bench, Plan(key, parent, brief, kind.rubric, context=under("other", other))
+    )
     try:
         return attempt.program if attempt.run().outcome == "accepted" else None
     except SpentError:
