@@ -103,7 +103,8 @@ def build(
     name, other = programs.popitem()
     brief = (
         f"{kind.aim} {variant.name}. The folder began as the {kind.start}, and the {name} is in "
-        f".labwright/other/. The aim is a fair comparison, not a particular score.\n\n{variant.plan}"
+        ".labwright/other/. The aim is a fair comparison, not a particular score.\n\n"
+        + variant.plan
     )
     attempt = Build(
         crew, bench, Plan(key, parent, brief, kind.rubric, context=under("other", other))
