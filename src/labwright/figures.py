@@ -1,6 +1,7 @@
 """The figures of the paper and the report, drawn from the ledger."""
 
 import io
+import textwrap
 import warnings
 from collections.abc import Callable
 
@@ -33,7 +34,7 @@ def draw_figures(summary: Summary, kind: str) -> dict[str, bytes]:
     """Those that have something to show, as `pdf` or `svg`."""
     figures = {}
     if rows := gain_rows(summary):
-        figures["gains"] = render(lambda axes: gains(axes, summary), 0.6 + 0.24 * len(rows), kind)
+        figures["gains"] = render(lambda axes: gains(axes, summary), 0.6 + 0.3 * len(rows), kind)
     if any(trial.ok for trial in summary.search.first_trials("search")):
         figures["search"] = render(lambda axes: trajectory(axes, summary), 2.5, kind)
     return figures
@@ -53,8 +54,8 @@ def gain_rows(summary: Summary) -> list[tuple[str, float, float, float, bool]]:
     named = {f"over the {arm}": each for arm, each in final.comparisons.items()}
     if "control" not in summary.distinct_arms:
         del named["over the control"]
-    named |= {f"over {name[:40]}": each for name, each in final.rivals.items()}
-    named |= {f"from {knob[:40]}": each for knob, each in final.ablations.items()}
+    named |= {f"over {name}": each for name, each in final.rivals.items()}
+    named |= {f"from {knob}": each for knob, each in final.ablations.items()}
     return [
         (label, each.gain.mean, each.gain.low, each.gain.high, each.verdict != "inconclusive")
         for label, each in named.items()
@@ -71,7 +72,9 @@ def gains(axes: Axes, summary: Summary) -> None:
         colour = BLUE if decided else GREY
         axes.plot([low, high], [place, place], color=colour, linewidth=1.4)
         axes.plot(mean, place, "o", color=colour, markerfacecolor=colour if decided else "white")
-    axes.set_yticks(range(len(rows)), [row[0] for row in rows])
+    axes.set_yticks(
+        range(len(rows)), [textwrap.fill(row[0], 42, max_lines=2, placeholder="…") for row in rows]
+    )
     axes.set_ylim(len(rows) - 0.4, -0.6)
     axes.set_xlabel(f"The winner's gain in {summary.spec.metric.name}")
 

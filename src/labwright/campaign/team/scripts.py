@@ -1,6 +1,7 @@
 """The analysis agent writes scripts, and the harness runs them over the recorded search trials."""
 
 import io
+import re
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from labwright.campaign.team.crew import Crew, SpentError
 from labwright.campaign.team.table import altered, as_json, trial_table
 from labwright.campaign.team.turn import Question
 from labwright.campaign.team.workspace import under
+from labwright.facts.summary import program_names
 from labwright.hashing import hash_values
 from labwright.ledger.entries import Rerun
 from labwright.ledger.outputs import Script, Value
@@ -66,8 +68,9 @@ class Analyst:
         context = {TABLE: as_json(self.rows)} | under(
             "evaluator", record.tree(record.start.evaluator)
         )
-        for arm in ("winner", "baseline"):
-            context |= under(arm, record.tree(record.opening.arms[arm]))
+        for number, (program, name) in enumerate(program_names(record.opening).items(), 1):
+            folder = f"programs/{number}-{re.sub('[^A-Za-z0-9]+', '-', name)}"
+            context |= under(folder, record.tree(program))
         reruns = sum(rerun.step == "analysis" for rerun in record.all(Rerun))
         key = f"analysis-{hash_values([row['row'] for row in self.rows], reruns)[:6]}"
 
