@@ -79,6 +79,16 @@ def chat_events(text, call):
 STREAMS = {"messages": messages_events, "responses": responses_events, "completions": chat_events}
 
 
+def spoil(events, fault):
+    """A stall comes in mid-answer. Silence and overload come before the answer begins."""
+    opening = events[: 1 if "type" in events[0] else 0]
+    overload = {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
+    stalled = events[: 3 if opening else 1]
+    return {"stall": stalled, "silence": opening, "overload": [*opening, overload]}.get(
+        fault, events
+    )
+
+
 def strings_in(value):
     if isinstance(value, dict):
         value = list(value.values())
@@ -87,13 +97,17 @@ def strings_in(value):
     return [value] if isinstance(value, str) else []
 
 
-def reply_to(body, brain):
+def reply_to(body, model):
     """Text, or a tool's name with its arguments."""
     texts = strings_in(body.get("messages") or body["input"])
     tools = [tool.get("function", tool).get("name") for tool in body.get("tools", [])]
     shell = next((name for name in tools if name in SHELL_TOOLS), None)
     has_result = "tool" in texts or any(kind in texts for kind in RESULTS)
-    if has_result or not shell or not (command := brain("\n".join(texts))):
+    if (
+        (has_result and not model.endless())
+        or not shell
+        or not (command := model.brain("\n".join(texts)))
+    ):
         return "Done.", None
     arguments = {SHELL_TOOLS[shell]: command}
     schema = next(
@@ -118,12 +132,10 @@ class Handler(BaseHTTPRequestHandler):
             fault = model.fault(len(model.requests)) if self.has_key() else 401
         if isinstance(fault, int):
             return self.send_json(fault, {"error": {"message": f"scripted fault for {KEY}"}})
-        events = list(
-            STREAMS[self.path.partition("?")[0].split("/")[-1]](*reply_to(body, model.brain))
-        )
+        events = list(STREAMS[self.path.partition("?")[0].split("/")[-1]](*reply_to(body, model)))
         time.sleep(model.delay)
         with contextlib.suppress(ConnectionError):
-            self.stream(events[:1] if fault == "stall" else events, fault == "stall")
+            self.stream(spoil(events, fault), fault in ("stall", "silence"))
         return None
 
     def stream(self, events, stall):
@@ -168,8 +180,10 @@ class ScriptedModel(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.brain = lambda prompt: None
         self.fault = lambda count: None
-        """For the request with this number: a status, "stall", or None."""
+        """For the request with this number: a status, "stall", "silence", "overload" or None."""
         self.delay = 0
+        self.endless = lambda: False
+        """Whether to call the tool again instead of ending the turn."""
         self.requests = []
         self.lock = threading.Lock()
         self.closed = threading.Event()

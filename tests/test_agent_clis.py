@@ -98,10 +98,24 @@ def test_an_agents_own_error_is_read_from_its_events(model, tmp_path, agent):
     require(agent, "bubblewrap")
     model.fault = lambda count: 400
     provider = "anthropic" if agent == "claude" else "openai"
-    settings = [*model.settings(agent, provider), *SMALL, "agents.retries=0"]
-    assert run_campaign(tmp_path, PROGRAM, settings=settings, **STUDY)["audit"] == "passed"
+    with pytest.raises(InputError, match="took no call of a turn, and answered 400"):
+        run_campaign(
+            tmp_path, PROGRAM, settings=[*model.settings(agent, provider), *SMALL], **STUDY
+        )
+    (turn,) = entries(tmp_path / "run", Turn)
+    assert (turn.status, "scripted fault for [key]" in turn.error) == ("unfinished", True)
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex", "opencode", "pi"])
+def test_an_agent_gets_through_a_limit_an_outage_and_a_stall(model, tmp_path, agent):
+    require(agent, "bubblewrap")
+    model.fault = {1: 429, 2: 500, 3: "stall"}.get
+    model.brain = team(implement=lambda prompt: scripted_team.answer(notes="", give_up=True))
+    provider = "anthropic" if agent == "claude" else "openai"
+    settings = [*model.settings(agent, provider), *SMALL, "gateway.stall=1"]
+    run_campaign(tmp_path, PROGRAM, settings=settings, **STUDY)
     (idea,) = entries(tmp_path / "run", Idea)
-    assert (idea.outcome, "scripted fault for [key]" in idea.reason) == ("no_idea", True)
+    assert idea.reason == "the execution agent gave up"
 
 
 def test_any_program_can_be_the_agent(sandbox, tex, tmp_path):

@@ -111,7 +111,7 @@ def test_a_subscription_token_is_sent_as_one(model, open_line, monkeypatch):
     assert (headers["anthropic-beta"], "x-api-key" in headers) == ("oauth-2025-04-20,b", False)
 
 
-@pytest.mark.parametrize(("status", "least"), [(429, 2), (500, 1.5), (529, 1.5)])
+@pytest.mark.parametrize(("status", "least"), [(429, 2), (500, 1.5), (529, 1.5), ("overload", 1.5)])
 def test_limits_and_outages_are_waited_out(model, open_line, status, least):
     model.fault = lambda count: status if count <= 2 else None
     line, began = open_line(), time.monotonic()
@@ -146,9 +146,16 @@ def test_a_stalled_stream_is_cut_and_charged_by_estimate(model, open_line):
     )
     assert b"message_start" in next(chunks)  # It streams: this came before the stall.
     with pytest.raises(ConnectionError):
-        next(chunks)
+        list(chunks)
     (call,) = line.paid
-    assert (line.broken, call.estimated, call.cost_usd > 0) == (True, True, True)
+    assert ("stalled" in line.broken, call.estimated, call.input_tokens) == (True, True, 1000)
+
+
+def test_silence_before_the_answer_begins_is_retried_unseen(model, open_line):
+    model.fault = lambda count: "silence" if count == 1 else None
+    line = open_line("gateway.stall=0.3")
+    assert send(line)[1].count("event: message_start") == 1
+    assert [call.estimated for call in line.paid] == [True, False]
 
 
 @pytest.mark.parametrize("limit", ["budget.usd=0.03", "budget.tokens=3000", "agents.calls=3"])

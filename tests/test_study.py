@@ -188,7 +188,10 @@ def test_references_become_plain_text(tmp_path):
 
 
 def test_a_patch_applies(tmp_path):
-    old, new = Tree({"a": b"1\n2", "gone": b"x\n"}), Tree({"a": b"1\n3\n", "sub/new": b"y"})
+    old, new = (
+        Tree({"a": b"1\n2", "gone": b"x\n"}),
+        Tree({"a": b"1\n3\n", "sub/new one": b"y\r\x00\xff", "sub/empty": b""}),
+    )
     old.write(tmp_path)
     subprocess.run(["git", "apply"], input=new.patch_from(old), cwd=tmp_path, check=True)
     found = {

@@ -19,8 +19,9 @@ from labwright.campaign.drafting import DRAFTING
 from labwright.campaign.exploration import EXPLORATION
 from labwright.campaign.team.workspace import as_tree
 from labwright.errors import InputError, MachineError
-from labwright.ledger.entries import Call, Candidate, Cycle, Idea, Opening, Trial, Turn
+from labwright.ledger.entries import Call, Candidate, Cycle, Idea, Opening, Rerun, Trial, Turn
 from labwright.ledger.store import Ledger
+from labwright.settings import load_settings
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 
@@ -172,7 +173,9 @@ def test_links_in_a_workspace_are_not_followed(explore, tmp_path):
     assert names == {"main.py", "parts.py", "params.json"}
 
 
-@pytest.mark.parametrize("name", ["../up", "/abs", "a/../../b", "a\nb", "a//b", "main.py/x", "-rf"])
+@pytest.mark.parametrize(
+    "name", ["../up", "/abs", "a/../../b", "a\nb", "a//b", "main.py/x", "\udc80"]
+)
 def test_a_hostile_file_name_is_refused(name):
     with pytest.raises(ValueError, match="not a plain one"):
         as_tree({"main.py": b"", name: b""})
@@ -235,12 +238,58 @@ def test_a_slow_worker_holds_up_no_other(explore):
 
 
 def test_eight_workers_pass_the_cap_by_no_more_than_the_calls_in_flight(model, explore):
-    model.delay = 0.2
+    # The first cycle is cheap, so all eight start. Then every agent calls for ever.
+    model.delay, model.endless = 0.2, lambda: len(model.requests) > 6
     settings = ["workers=8", "budget.ideas=null", "budget.trials=500"]
     record = explore(*settings, "budget.usd=1", "budget.reserve=0")
     assert len(record.all(Call)) == len(model.requests)
     assert 1 <= 0.011 * len(model.requests) <= 1 + 8 * 0.011
     assert record.step("exploration").output["cut_short"] == "budget.usd"
+    assert len({cycle.worker for cycle in record.all(Cycle)}) == 8
+
+
+def test_little_money_is_not_spread_over_cycles_that_it_cannot_finish(explore):
+    record = explore("workers=8", "budget.ideas=null", "budget.trials=60", "budget.usd=0.3")
+    assert outcomes(record).count("accepted") >= 3
+
+
+def test_more_money_finishes_a_cycle_that_was_cut_off(model, explore, tmp_path):
+    assert outcomes(explore("budget.usd=0.05")) == ["unfinished"]
+
+    def richer(record):
+        return load_settings(None, ["budget.usd=5"], record.setup.settings)
+
+    with open_campaign(tmp_path / "run", richer) as campaign:
+        campaign.ledger.append(Rerun(step="exploration"))
+        assert EXPLORATION.run(campaign, DRAFTING.run(campaign)).winner != campaign.baseline.hash
+    assert len(texts(tmp_path, "idea")) == 1
+
+
+def test_a_rerun_asks_again_what_was_never_answered(model, tmp_path):
+    model.brain = team(plan=lambda prompt: "")
+    run_campaign(tmp_path, PROGRAM, settings=[*model.settings(), *ONE], **STUDY)
+    model.brain = team()
+    with open_campaign(tmp_path / "run") as campaign:
+        campaign.reopen = True
+        campaign.ledger.append(Rerun(step="ablation"))
+        complete(campaign)
+    assert [len(each.ablations) for each in entries(tmp_path / "run", Opening)] == [0, 1]
+
+
+def test_a_text_that_the_program_reads_can_be_the_change(explore):
+    main = "def f(): return len(open('prompt.md').read())"
+    files = {"program/main.py": main, "program/prompt.md": "", "program/Bob's notes (1).txt": ""}
+    record = explore(files=files, implement=lambda prompt: write("prompt.md", "Think.") + DONE)
+    assert outcomes(record) == ["accepted"]
+
+
+def test_narrowing_a_knob_is_a_repair(explore):
+    edit = write("params.json", '{"x": 0, "boost": 0.1}')
+    wide, narrow = (answer(notes="", knobs={"boost": {"low": 0, "high": h}}) for h in (5, 0.2))
+    record = explore(
+        implement=in_turn(edit + wide, narrow), check=lambda p: check(p, met="0 to 0.2" in p)
+    )
+    assert outcomes(record) == ["accepted"]
 
 
 @pytest.mark.parametrize(("usd", "ablations"), [(0, 0), (0.075, 0), (1, 1)])

@@ -22,7 +22,7 @@ def analyse_campaign(campaign: Campaign, final: FinalEvaluation) -> Done[Analysi
     notes = [
         f"{name} mattered most" for name, share in analysis.importance.items() if share >= 0.1
     ][:1]
-    if analysis.optimism is not None:
+    if analysis.optimism and abs(analysis.optimism) > 1e-9 * abs(analysis.search_gain or 0):
         side = "over" if analysis.optimism >= 0 else "under"
         notes.append(f"the search {side}stated the gain by {abs(analysis.optimism):.2g}")
     if analysis.scripts:

@@ -34,7 +34,8 @@ def check_agents(settings: Settings, sandbox: Sandbox) -> Iterator[Check]:
     seats = all_seats(settings) if roles.passed else []
     for seat in {(seat.agent, seat.command): seat for seat in seats}.values():
         yield attempt(f"agent {seat.agent}", partial(agent_for(seat).check, sandbox))
-    for seat in (seat for seat in seats if seat.calls_model):
+    models = {(s.model, s.base_url, s.key_variable, s.price): s for s in seats if s.calls_model}
+    for seat in models.values():
         yield attempt(f"model {seat.model}", partial(check_model, seat, settings))
 
 

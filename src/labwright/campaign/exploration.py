@@ -40,7 +40,7 @@ def by_agents(campaign: Campaign, search: Race, baseline: BySeed) -> tuple[Race,
     pairs.run()
     candidates, seed = pairs.bench.candidates, campaign.search_seed(0)
     search.enter(candidates, Ideas(campaign.record).made_by)
-    search.cut_short = pairs.cut_short
+    search.cut_short = pairs.rota.cut_short
     trials = [t for program in candidates if (t := campaign.record.trial("search", program, seed))]
     trials += run(campaign, search)
     control = Race(campaign, "control", budget.control_trials(campaign, len(trials)), baseline)
@@ -60,7 +60,7 @@ def describe(
     lead = mean_gain(metric, search.programs.get(output.winner, {}), search.baseline)
     failed = sum(not trial.ok for trial in trials)
     summary = f"{counted(len(search.candidates), 'candidate')}; "
-    summary += f"the best leads by {lead:.2g} on search data" if lead else "none leads the baseline"
+    summary += f"the best leads by {lead:.2g} on search data" if lead else "no usable one leads"
     summary += f"; {counted(failed, 'trial')} failed" if failed else ""
     summary += f"; ended by {output.cut_short}" if output.cut_short else ""
     best = max(scores, key=lambda score: metric.sign * score, default=None)

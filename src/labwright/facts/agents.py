@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from labwright.facts.fact import Facts
-from labwright.facts.ideas import OUTCOMES
+from labwright.facts.ideas import OUTCOMES, latest_ideas
 from labwright.facts.summary import Summary, cost_usd
 from labwright.facts.text import counted
 from labwright.ledger.entries import Call, Idea, Turn
@@ -39,7 +39,7 @@ def listed_ideas(summary: Summary) -> list[Idea]:
 
 
 def add_ideas(facts: Facts, summary: Summary) -> None:
-    ideas, everything = summary.ideas, summary.record.all(Idea)
+    ideas, everything = summary.ideas, latest_ideas(summary.record)
     facts.add("ideas", counted(len(everything), "cycle"), "The agents' cycles", len(everything))
     counts = Counter(OUTCOMES[idea.outcome] for idea in everything)
     outcomes = ", ".join(f"{name}: {count}" for name, count in counts.most_common())
@@ -62,6 +62,8 @@ def add_ideas(facts: Facts, summary: Summary) -> None:
         if idea.programs:
             score, trial = ideas.score(best := ideas.best(idea.programs)), ideas.trial(best)
             facts.add(f"{name}.score", show(score), "Its best search trial", score, [trial.seq])
+            if ideas.broken_guards(best):
+                facts.add(f"{name}.guard", "breaks a guard", "In that trial", trials=[trial.seq])
 
 
 def add_spending(facts: Facts, summary: Summary) -> None:

@@ -17,12 +17,18 @@ OUTCOMES = {
 }
 
 
+def latest_ideas(record: Record) -> list[Idea]:
+    """A cycle that was cut off can be finished later, and then has a second entry."""
+    latest = {(idea.seed, idea.cycle): idea for idea in record.all(Idea)}
+    return sorted(latest.values(), key=lambda idea: idea.seq)
+
+
 class Ideas:
     def __init__(self, record: Record):
         self.record = record
         self.metric = record.spec.metric
         seed = record.setup.settings.seed
-        self.ended = [idea for idea in record.all(Idea) if idea.seed == seed]
+        self.ended = [idea for idea in latest_ideas(record) if idea.seed == seed]
         self.cycles = {cycle.number: cycle for cycle in record.all(Cycle) if cycle.seed == seed}
         self.made_by = {program: idea for idea in self.ended for program in idea.programs}
         self.baseline = record.at(Trial, record.output(Qualification).trials)[0]

@@ -33,6 +33,11 @@ def fatal_error(route: Route, response: Response) -> InputError | None:
     return None
 
 
+def does_not_stream(route: Route) -> InputError:
+    problem = f"the server of {route.model} was asked to stream its answer, and did not"
+    return InputError.at("settings", "base_url", problem, "use a server that supports streaming")
+
+
 def is_transient(status: int) -> bool:
     return status in (408, 409, 429) or status >= 500
 

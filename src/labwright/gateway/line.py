@@ -5,9 +5,9 @@ import random
 import threading
 import time
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 import requests
-from urllib3.exceptions import HTTPError
 
 from labwright.errors import MachineError
 from labwright.gateway import faults
@@ -15,12 +15,15 @@ from labwright.gateway.meter import Meter
 from labwright.gateway.purse import Purse
 from labwright.gateway.route import Route
 from labwright.gateway.screen import RefusedError, Screened, screen
+from labwright.gateway.stream import read_opening, read_response
 from labwright.guest.proxy import Request, Response
 from labwright.settings import Settings
 
 CONNECT_SECONDS = 10
 AT_ONCE = 4
-MAX_RESPONSE = 64 << 20
+
+Again = tuple[str, str | None]
+"""Why a call is worth repeating, and after how long the provider asks for that."""
 
 
 class Line:
@@ -50,8 +53,11 @@ class Line:
         self.cost_usd = 0.0
         self.spent: str | None = None
         """The budget that refused a call."""
-        self.broken = False
-        """Whether the latest stream broke off."""
+        self.broken: str | None = None
+        """Why the latest stream broke off, if it did."""
+        self.rejection: str | None = None
+        """The provider's complaint, if it has taken none of this turn's calls."""
+        self._served = False
         self._closed = threading.Event()
         self._slots = threading.Semaphore(AT_ONCE)
         self._lock = threading.Lock()
@@ -78,7 +84,9 @@ class Line:
     def close(self) -> None:
         """Calls that are still open are charged for what they have used."""
         self._closed.set()
-        for meter in list(self._open):
+        with self._lock:  # Also waits for a charge that is being made.
+            still_open = list(self._open)
+        for meter in still_open:
             self._settle(meter)
         self._http.close()
 
@@ -95,8 +103,7 @@ class Line:
             attempt += 1
         return result
 
-    def _send(self, call: Screened) -> Response | tuple[str, str | None]:
-        """The response, or why it is worth trying again and after how long."""
+    def _send(self, call: Screened) -> Response | Again:
         meter = self._admit(call)
         try:
             upstream = self._http.post(
@@ -108,21 +115,45 @@ class Line:
                 allow_redirects=False,
                 timeout=(CONNECT_SECONDS, self.settings.gateway.stall),
             )
-            headers = {"content-type": upstream.headers.get("content-type", "application/json")}
             if upstream.status_code == 200:
-                return Response(200, headers, self._relay(upstream, meter, call))
+                return self._accept(upstream, meter, call)
             self._settle(meter, charge=False)
-            cause = faults.message_of(self.route, upstream)
+            return self._decline(upstream, call)
         except requests.RequestException as error:
             # A call that was sent and never answered may still be billed.
             self._settle(meter, charge=isinstance(error, requests.ReadTimeout))
             return f"no answer: {type(error).__name__}", None
-        if call.protocol and (fatal := faults.fatal_error(self.route, upstream)):
-            self.halt(fatal)
-            raise RefusedError("the provider refused the campaign")
-        if call.protocol and faults.is_transient(upstream.status_code):
-            return cause, upstream.headers.get("retry-after")
-        return Response(upstream.status_code, headers, [self.route.redact(upstream.content)])
+
+    def _accept(
+        self, upstream: requests.Response, meter: Meter, call: Screened
+    ) -> Response | Again:
+        chunks = read_response(upstream, meter)
+        opening = read_opening(chunks, meter)
+        if not meter.begun:
+            upstream.close()
+            self._settle(meter, charge=not meter.error)
+            return self._cause(meter), None
+        if call.streams and "json" in content_type(upstream)["content-type"]:
+            self._settle(meter)
+            self.halt(faults.does_not_stream(self.route))
+            raise RefusedError("the provider does not stream")
+        if call.protocol:
+            self._served, self.rejection = True, None
+        return Response(
+            200, content_type(upstream), self._relay(chain(opening, chunks), meter, call)
+        )
+
+    def _decline(self, upstream: requests.Response, call: Screened) -> Response | Again:
+        if call.protocol:
+            cause = faults.message_of(self.route, upstream)
+            if fatal := faults.fatal_error(self.route, upstream):
+                self.halt(fatal)
+                raise RefusedError("the provider refused the campaign")
+            if faults.is_transient(upstream.status_code):
+                return cause, upstream.headers.get("retry-after")
+            self.rejection = None if self._served else cause
+        body = self.route.redact(upstream.content)
+        return Response(upstream.status_code, content_type(upstream), [body])
 
     def _admit(self, call: Screened) -> Meter:
         self._slots.acquire()
@@ -138,28 +169,18 @@ class Line:
             self.end_turn()
         raise RefusedError(f"{self.spent or 'the turn'} is at its end")
 
-    def _relay(self, upstream: requests.Response, meter: Meter, call: Screened) -> Iterator[bytes]:
-        streamed = "event-stream" in upstream.headers.get("content-type", "")
-        rest, size = b"", 0
+    def _relay(self, chunks: Iterator[bytes], meter: Meter, call: Screened) -> Iterator[bytes]:
         try:
-            # Whole lines only, so that a key cannot slip through in two halves.
-            while size < MAX_RESPONSE and (data := upstream.raw.read1(1 << 16, True)):
-                rest, size = rest + data, size + len(data)
-                if streamed and b"\n" in data:
-                    lines, _, rest = rest.rpartition(b"\n")
-                    for line in lines.split(b"\n"):
-                        meter.read_line(line)
-                    yield self.route.redact(lines) + b"\n"
-            meter.read_line(rest) if streamed else meter.read_body(rest)
-        except (HTTPError, OSError):
-            pass  # Whether the answer was whole is told by its events.
+            yield from chunks
         finally:
-            upstream.close()
-            self.broken = not meter.complete
+            self.broken = None if meter.complete else self._cause(meter)
             self._settle(meter, charge=bool(call.protocol))
-        if not meter.complete:
+        if self.broken:
             raise ConnectionError
-        yield self.route.redact(rest)
+
+    def _cause(self, meter: Meter) -> str:
+        cause = meter.error or "its stream stalled or broke off"
+        return self.route.redact(cause.encode()).decode()
 
     def _settle(self, meter: Meter, charge: bool = True) -> None:
         with self._lock:
@@ -170,3 +191,7 @@ class Line:
                 self.purse.pay(call := meter.call(self.turn))
                 self.cost_usd += call.cost_usd or 0
         self._slots.release()
+
+
+def content_type(upstream: requests.Response) -> dict[str, str]:
+    return {"content-type": upstream.headers.get("content-type", "application/json")}

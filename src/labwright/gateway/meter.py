@@ -11,6 +11,8 @@ from labwright.ledger.entries import Call
 
 # Fewer than the usual four, so that an estimate errs towards spending less.
 BYTES_PER_TOKEN = 3
+CYCLE_INPUT_TOKENS, CYCLE_OUTPUT_TOKENS = 300_000, 20_000
+OPENING_EVENTS = ("message_start", "response.created", "response.in_progress")
 LAST_EVENTS = ("message_stop", "response.completed", "response.incomplete")
 
 
@@ -21,7 +23,10 @@ class Meter:
         self.sent = sent
         self.written = 0
         self.usage: dict[str, Any] = {}
+        self.begun = False
         self.complete = False
+        self.error: str | None = None
+        """What the provider reported inside a stream."""
 
     def read_line(self, line: bytes) -> None:
         """One line of a stream of server-sent events."""
@@ -32,6 +37,9 @@ class Meter:
         with contextlib.suppress(ValueError, AttributeError, TypeError):
             event = json.loads(data)
             self._note_usage(event.get("message") or event.get("response") or event)
+            if error := event.get("error") or (event.get("response") or {}).get("error"):
+                self.error = json.dumps(error)[:300]
+            self.begun |= not self.error and event.get("type") not in OPENING_EVENTS
             choices = event.get("choices") or []
             self.written += sum(text_length(each.get("delta")) for each in [event, *choices])
             finished = any(choice.get("finish_reason") for choice in choices)
@@ -39,13 +47,13 @@ class Meter:
 
     def read_body(self, body: bytes) -> None:
         """A response that was not streamed."""
-        self.written, self.complete = len(body), True
+        self.written, self.begun, self.complete = len(body), True, True
         with contextlib.suppress(ValueError, AttributeError):
             self._note_usage(json.loads(body))
 
     def call(self, turn: str) -> Call:
-        reported = self._reported() if self.complete else None
-        usage = reported or self._estimated()
+        reported = self._reported()
+        usage = reported if reported and self.complete else self._estimated(reported)
         return Call(
             turn=turn,
             model=self.route.model,
@@ -53,7 +61,7 @@ class Meter:
             cached_tokens=int(usage.reported_value("cache_read_tokens")),
             output_tokens=int(usage.output_tokens),
             cost_usd=price_of(self.route, usage),
-            estimated=not reported,
+            estimated=usage is not reported,
         )
 
     def _note_usage(self, holder: dict[str, Any]) -> None:
@@ -70,10 +78,10 @@ class Meter:
             return None
         return usage if usage.input_tokens else None
 
-    def _estimated(self) -> genai_prices.Usage:
-        return genai_prices.Usage(
-            input_tokens=self.sent // BYTES_PER_TOKEN, output_tokens=self.written // BYTES_PER_TOKEN
-        )
+    def _estimated(self, so_far: genai_prices.Usage | None) -> genai_prices.Usage:
+        """A stream that broke off may have counted its input already."""
+        usage = so_far or genai_prices.Usage(input_tokens=self.sent // BYTES_PER_TOKEN)
+        return usage + genai_prices.Usage(output_tokens=self.written // BYTES_PER_TOKEN)
 
 
 def text_length(delta: Any) -> int:
@@ -95,6 +103,13 @@ def price_of(route: Route, usage: genai_prices.Usage) -> float | None:
         )
     except LookupError:
         return None
+
+
+def typical_cycle(route: Route) -> Call:
+    """A guess at one idea's calls, for want of a measurement."""
+    meter = Meter(route, route.protocol, CYCLE_INPUT_TOKENS * BYTES_PER_TOKEN)
+    meter.written = CYCLE_OUTPUT_TOKENS * BYTES_PER_TOKEN
+    return meter.call("")
 
 
 def has_price(route: Route) -> bool:

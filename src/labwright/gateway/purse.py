@@ -1,6 +1,8 @@
 """What all workers have spent, against the budget."""
 
+import math
 import threading
+from collections.abc import Iterable
 
 from labwright.ledger.entries import Call
 from labwright.ledger.store import Ledger
@@ -30,6 +32,14 @@ class Purse:
         if self.budget.tokens is not None and self.tokens >= share * self.budget.tokens:
             return "budget.tokens"
         return None
+
+    def fraction(self, calls: Iterable[Call]) -> float:
+        """How much of the tighter budget these calls take."""
+        usd = tokens = 0.0
+        for call in calls:
+            usd += call.cost_usd or 0
+            tokens += call.input_tokens + call.output_tokens
+        return max(usd / (self.budget.usd or math.inf), tokens / (self.budget.tokens or math.inf))
 
     def _count(self, call: Call) -> None:
         with self._lock:

@@ -37,6 +37,7 @@ class Screened:
     """None for a call that costs nothing."""
     headers: dict[str, str]
     body: bytes
+    streams: bool
 
 
 def screen(request: Request, route: Route, web: bool) -> Screened:
@@ -57,7 +58,13 @@ def screen(request: Request, route: Route, web: bool) -> Screened:
         raise RefusedError("a header is not plain text")
     path += "?beta=true" if query == "beta=true" else ""
     data = json.dumps(dict(sorted(body.items()))).encode()
-    return Screened(path, protocol, headers | {"content-type": "application/json"}, data)
+    return Screened(
+        path,
+        protocol,
+        headers | {"content-type": "application/json"},
+        data,
+        bool(body.get("stream")),
+    )
 
 
 def without_web(body: dict[str, Any]) -> dict[str, Any]:

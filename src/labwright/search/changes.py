@@ -10,7 +10,10 @@ from labwright.study.tree import Tree
 
 def fingerprint(program: Tree) -> str:
     """The same for programs that differ only in comments, docstrings, layout or notes."""
-    names = (name for name in program.files if not name.endswith((".md", ".log")))
+    code = b"".join(content for name, content in program.files.items() if name.endswith(".py"))
+    # Notes are notes only if no code could be reading them, as it would a prompt.
+    unread = tuple(suffix for suffix in (".md", ".log") if suffix.encode() not in code)
+    names = (name for name in program.files if not name.endswith(unread))
     return hash_values({name: essence(name, program.files[name]) for name in names})
 
 

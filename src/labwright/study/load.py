@@ -17,6 +17,7 @@ from labwright.study.spec import Knob, Side, StudySpec
 from labwright.study.tree import PARAMS, Tree, is_clutter, read_tree
 
 DEFAULT_PACKAGES = ["scikit-learn", "scipy"]
+ARMS = ("baseline", "winner", "control")
 REQUIREMENTS = "requirements.txt"
 EVALUATOR_REQUIREMENTS = "requirements-evaluator.txt"
 NOT_THE_EVALUATOR = (
@@ -61,7 +62,7 @@ def load_study(folder: Path) -> Study:
         requirements=load_requirements(folder),
         data=find_data(folder),
         references=read_text(references) if references.exists() else "",
-        rivals={path.name: load_program(path) for path in contents(folder / "baselines")},
+        rivals={path.name: load_rival(path) for path in contents(folder / "baselines")},
         prompts={path.name: read_text(path) for path in contents(folder / "prompts")},
         salt=hash_values(ast.unparse(code)),
     )
@@ -77,6 +78,12 @@ def load_program(folder: Path) -> Tree:
         remedy = "put the functions that the evaluator calls in it"
         raise InputError.at(folder / "main.py", "", "the file is missing", remedy)
     return read_tree(folder)
+
+
+def load_rival(folder: Path) -> Tree:
+    if folder.name.lower() in ARMS:
+        raise InputError.at(folder, "", "the paper has its own use for this name", "rename it")
+    return load_program(folder)
 
 
 def load_baseline(folder: Path, spec: StudySpec) -> Tree:

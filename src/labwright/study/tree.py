@@ -1,6 +1,7 @@
 """A tree of files, identified by its content: a program, or an evaluator with its helpers."""
 
 import difflib
+import io
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -47,18 +48,28 @@ class Tree:
 
     def patch_from(self, old: "Tree") -> bytes:
         """A unified diff, for `git apply` or `patch -p1` in the program's folder."""
-        patch = []
-        for name in sorted(old.files | self.files):
-            before, after = (t.files.get(name, b"").splitlines(keepends=True) for t in (old, self))
-            source = f"a/{name}" if name in old.files else "/dev/null"
-            target = f"b/{name}" if name in self.files else "/dev/null"
-            names = source.encode(), target.encode()
-            for line in difflib.diff_bytes(difflib.unified_diff, before, after, *names):
-                patch += [
-                    line,
-                    b"" if line.endswith(b"\n") else b"\n\\ No newline at end of file\n",
-                ]
-        return b"".join(patch)
+        names = sorted(old.files | self.files)
+        changed = (name for name in names if old.files.get(name) != self.files.get(name))
+        return b"".join(
+            line
+            for name in changed
+            for line in diff(name, old.files.get(name), self.files.get(name))
+        )
+
+
+def diff(name: str, before: bytes | None, after: bytes | None) -> Iterator[bytes]:
+    # Only git's own header can add or remove a file that is empty.
+    yield f"diff --git a/{name} b/{name}\n".encode()
+    if before is None or after is None:
+        yield b"new file mode 100644\n" if before is None else b"deleted file mode 100644\n"
+    tab = "\t" if " " in name else ""
+    source = "/dev/null" if before is None else f"a/{name}{tab}"
+    target = "/dev/null" if after is None else f"b/{name}{tab}"
+    old, new = (io.BytesIO(content or b"").readlines() for content in (before, after))
+    for line in difflib.diff_bytes(
+        difflib.unified_diff, old, new, source.encode(), target.encode()
+    ):
+        yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
 
 
 def is_clutter(path: Path) -> bool:

@@ -56,9 +56,9 @@ class Build:
             key = f"{self.plan.key}-build{attempt}"
             if not self.bench.hold(self.plan.cycle) and not self.crew.has_taken(key):
                 break
-            before = self.program
+            before = self.program, self.knobs
             answer = self._implement(key, verdict.detail or verdict.reason if attempt > 1 else "")
-            if attempt > 1 and self.program == before:
+            if attempt > 1 and (self.program, self.knobs) == before:
                 break  # It was told, and changed nothing.
             if answer and answer.give_up:
                 return Verdict("failed", "the execution agent gave up")

@@ -1,5 +1,6 @@
 """Asks agents for answers, records every turn, and never pays for one twice."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -15,11 +16,13 @@ from labwright.campaign import budget
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.team.briefing import study_values
 from labwright.campaign.team.turn import Question, Sitting
-from labwright.errors import MachineError
+from labwright.errors import InputError, MachineError
 from labwright.gateway.purse import Purse
-from labwright.ledger.entries import Turn
+from labwright.ledger.entries import Rerun, Turn
 from labwright.settings import Role
 from labwright.study.tree import Tree
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 FAULTS = 3
@@ -50,7 +53,7 @@ class Crew:
         self.study = study_values(campaign)
         self.failure: BaseException | None = None
         self._done = {t.key: t for t in campaign.record.all(Turn) if t.status != "unfinished"}
-        self._prefix = f"seed{self.settings.seed}-" if self.settings.seed else ""
+        self._reruns = sum(rerun.step == campaign.step for rerun in campaign.record.all(Rerun))
         self._sittings: set[Sitting] = set()
         self._lock = threading.Lock()
 
@@ -58,18 +61,22 @@ class Crew:
         """A malformed answer is sent back with its error, a bounded number of times."""
         first = prompt = self.prompts.render(question.role, **self.study, **values)
         tree, error = question.workspace, ""
-        for attempt in range(self.settings.agents.retries + 1):
-            key = self._prefix + question.key + (f"-again{attempt}" if attempt else "")
+        for key in self._keys(question.key):
             turn = self._done.get(key) or self._take(question, key, prompt, tree)
             tree, error = self.campaign.record.tree(turn.workspace), turn.error or ""
             if turn.status == "answered":
                 return Answered(question.kind.model_validate(turn.answer), tree, "")
             reply = self.campaign.ledger.blob(turn.texts["reply"]).decode()
             prompt = self.prompts.render("retry", prompt=first, error=error, reply=reply)
+        if question.role in ("ablation", "analysis"):
+            log.warning("The %s agent gave no usable answer: %.300s", question.role, error)
         return Answered(None, tree, error)
 
+    def key_of(self, question: str) -> str:
+        return (f"seed{self.settings.seed}-" if self.settings.seed else "") + question
+
     def has_taken(self, key: str) -> bool:
-        return self._prefix + key in self._done
+        return self._keys(key)[0] in self._done
 
     def spent(self, role: Role, worker: int | None, share: float) -> str | None:
         """The budget that leaves no room for a turn in this role."""
@@ -107,6 +114,15 @@ class Crew:
         for sitting in sittings:
             sitting.stop()
 
+    def _keys(self, question: str) -> list[str]:
+        """A key for each attempt. A rerun asks again what was never answered."""
+        for rerun in range(self._reruns + 1):
+            first = self.key_of(question) + (f"-rerun{rerun}" if rerun else "")
+            keys = [first, *(f"{first}-again{n + 1}" for n in range(self.settings.agents.retries))]
+            if any(key in self._done and not self._done[key].error for key in keys):
+                break
+        return keys
+
     def _take(self, question: Question[A], key: str, prompt: str, tree: Tree) -> Turn:
         """A turn that the agent had a fair chance to finish."""
         seat = seat_for(self.settings, question.role, question.worker)
@@ -120,7 +136,11 @@ class Crew:
                 return turn
             if self.failure:
                 raise StoppedError
-        raise MachineError(f"{seat.agent} failed {FAULTS} times: {turn.error}")
+            if sitting.line and (rejection := sitting.line.rejection):
+                problem = f"{seat.model} took no call of a turn, and answered {rejection}"
+                raise InputError.at("settings", "model", problem, "mend what the provider names")
+        cause = (sitting.line and sitting.line.broken) or turn.error
+        raise MachineError(f"{seat.agent} failed {FAULTS} times: {cause}")
 
     @contextmanager
     def _seated(self, sitting: Sitting) -> Iterator[None]:

@@ -1,27 +1,23 @@
 """Exploration in pairs: each worker's idea agent proposes, and its execution agent builds."""
 
 import logging
-import threading
-from collections import deque
 from functools import partial
 
 from labwright.agents.answers import Proposal
-from labwright.campaign import budget
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.team.bench import NoTrialError, SearchBench
 from labwright.campaign.team.build import Build, Plan, Verdict
 from labwright.campaign.team.crew import Crew, SpentError
+from labwright.campaign.team.rota import Rota
 from labwright.campaign.team.turn import Question
 from labwright.campaign.team.workspace import listing, under
 from labwright.facts.ideas import OUTCOMES, Ideas
 from labwright.ledger.entries import Cycle, Idea
-from labwright.search.lineages import choose_parents, stretch
+from labwright.search.lineages import stretch
 from labwright.search.notebook import describe_program, entry, notebook
 from labwright.search.tuner import Tuner
 
 log = logging.getLogger(__name__)
-
-BARREN_CYCLES = 4
 
 
 class Pairs:
@@ -33,55 +29,23 @@ class Pairs:
         self.settings = campaign.settings
         self.crew = Crew(campaign)
         self.bench = SearchBench(campaign, allowance)
-        self.share = 1 - self.settings.budget.reserve
-        self.cut_short: str | None = None
-        ideas = Ideas(self.record)
-        ended = {idea.cycle for idea in ideas.ended}
-        self._unfinished = deque(c for c in ideas.cycles.values() if c.number not in ended)
+        self.rota = Rota(self.crew, self.bench)
+        self.share = self.rota.share
         self._in_hand: dict[int, str] = {}
-        self._lock = threading.Lock()
 
     def run(self) -> None:
         self.crew.together([partial(self._work, n) for n in range(1, self.settings.workers + 1)])
 
     def _work(self, worker: int) -> None:
-        while cycle := self._next_cycle(worker):
+        while cycle := self.rota.next_cycle(worker):
             idea = self._attempt(cycle)
-            self.bench.release(cycle.number)
             self.campaign.ledger.append(idea)
+            self.rota.finished(cycle)
             self._in_hand.pop(cycle.number, None)
             ideas = Ideas(self.record)
             result = f"{ideas.score(ideas.best(idea.programs)):.5g}" if idea.programs else ""
             title = idea.title or " ".join(idea.reason.split())[:80]
             log.info("    idea %d, %s: %s", idea.cycle, result or OUTCOMES[idea.outcome], title)
-
-    def _next_cycle(self, worker: int) -> Cycle | None:
-        with self._lock:
-            if self._unfinished:
-                return self._unfinished.popleft()
-            ideas = Ideas(self.record)
-            number = len(ideas.cycles) + 1
-            self.cut_short = self.cut_short or self._limit_reached(ideas, worker)
-            if self.cut_short or self.crew.failure or not self.bench.hold(number):
-                return None
-            parent, other = choose_parents(ideas, worker, number, self.settings.agents)
-            seed = self.settings.seed
-            cycle = Cycle(seed=seed, number=number, worker=worker, parent=parent, other=other)
-            return self.campaign.ledger.append(cycle)
-
-    def _limit_reached(self, ideas: Ideas, worker: int) -> str | None:
-        limits, candidates = self.settings.budget, list(self.bench.candidates.values())
-        if limits.ideas is not None and len(ideas.cycles) >= limits.ideas:
-            return "budget.ideas"
-        # The race adds half as many trials again, and the control matches the sum.
-        later = len(candidates) * (0.5 + 1.5 * self.settings.control.share)
-        if not budget.search_has_time(self.campaign, round(later) + 1):
-            return "budget.hours"
-        streak, fertile = BARREN_CYCLES + self.settings.workers, {c.cycle for c in candidates}
-        latest = ideas.ended[-streak:]
-        if len(latest) == streak and not any(idea.cycle in fertile for idea in latest):
-            return "a run of cycles with no program to test"
-        return self.crew.spent("idea", worker, self.share)
 
     def _attempt(self, cycle: Cycle) -> Idea:
         proposal, build, programs = None, None, []
@@ -94,7 +58,7 @@ class Pairs:
                 if verdict.outcome == "accepted":
                     programs = [build.program.hash, *self._tune(cycle, build)]
         except SpentError as limit:
-            self.cut_short = str(limit)
+            self.rota.cut_short = str(limit)
             verdict = Verdict("unfinished", f"{limit} ran out")
         return Idea(
             seed=cycle.seed,

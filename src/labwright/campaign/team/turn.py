@@ -114,7 +114,8 @@ class Sitting:
         """Whether it was stopped, or failed by a fault of the provider or of its own start."""
         if self._stopped or not (self.line and reply.error):
             return self._stopped
-        return self.line.broken or (isinstance(self.agent, CliAgent) and not self.line.calls)
+        never_called = isinstance(self.agent, CliAgent) and not self.line.calls
+        return bool(self.line.broken or self.line.rejection or never_called)
 
     def _run(self, question: Question[A], prompt: str, tree: Tree) -> Reply:
         campaign = self.campaign

@@ -12,6 +12,7 @@ from labwright.campaign.team.turn import Question
 from labwright.campaign.team.workspace import under
 from labwright.facts.ideas import Ideas
 from labwright.hashing import hash_values
+from labwright.study.load import ARMS
 from labwright.study.tree import Tree
 
 
@@ -76,8 +77,9 @@ def ask_for_plan(crew: Crew, key: str, winner: Tree) -> AblationPlan:
 
     def check_names(plan: AblationPlan, _: Tree) -> None:
         names = [each.name for each in plan.components + plan.baselines] + supplied
+        names = [name.lower() for name in (*names, *ARMS)]
         if len(set(names)) < len(names):
-            raise ValueError("two components or baselines have the same name")
+            raise ValueError(f"names must differ from each other and from {', '.join(ARMS)}")
 
     context = under("baseline", campaign.baseline)
     ancestry = Ideas(campaign.record).ancestry(winner.hash)

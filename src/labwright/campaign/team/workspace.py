@@ -16,8 +16,6 @@ from labwright.sandbox.packages import installed_versions
 from labwright.study.tree import CLUTTER, MAX_BYTES, MAX_FILES, PARAMS, Tree
 from labwright.trials.packages import added_requirements, packages_of, program_packages
 
-PART = re.compile(r"[^\W_][\w .,+=@()-]{0,79}|_[\w.-]{0,79}")
-
 
 def as_tree(files: Files | str) -> Tree:
     """Raises ValueError with what to tell the agent."""
@@ -29,9 +27,13 @@ def as_tree(files: Files | str) -> Tree:
     for name in kept:
         parts = name.split("/")
         clash = any(str(folder) in kept for folder in PurePosixPath(name).parents)
-        if len(parts) > 10 or clash or not all(map(PART.fullmatch, parts)):
+        if len(parts) > 20 or clash or not all(map(is_plain, parts)):
             raise ValueError(f"the file name {name[:100]!r} is not a plain one")
     return Tree(kept)
+
+
+def is_plain(part: str) -> bool:
+    return part.isprintable() and 0 < len(part.encode()) <= 200 and not part.startswith(".")
 
 
 def is_left_out(name: str) -> bool:

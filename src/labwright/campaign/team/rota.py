@@ -1,0 +1,88 @@
+"""Whether a worker may start another cycle, and on what."""
+
+import threading
+import time
+from collections import deque
+
+from labwright.agents.seats import seat_for
+from labwright.campaign import budget
+from labwright.campaign.team.bench import SearchBench
+from labwright.campaign.team.crew import Crew
+from labwright.facts.ideas import Ideas
+from labwright.gateway.meter import typical_cycle
+from labwright.gateway.route import route_of
+from labwright.ledger.entries import Call, Cycle, Rerun
+from labwright.search.lineages import choose_parents
+
+BARREN_CYCLES = 4
+
+
+class Rota:
+    def __init__(self, crew: Crew, bench: SearchBench):
+        self.crew = crew
+        self.bench = bench
+        self.campaign = crew.campaign
+        self.record = crew.campaign.record
+        self.settings = crew.settings
+        self.share = 1 - self.settings.budget.reserve
+        self.cut_short: str | None = None
+        ideas = Ideas(self.record)
+        ended = {idea.cycle for idea in ideas.ended if idea.outcome != "unfinished"}
+        self._unfinished = deque(c for c in ideas.cycles.values() if c.number not in ended)
+        self._running: set[int] = set()
+        self._lock = threading.Lock()
+
+    def next_cycle(self, worker: int) -> Cycle | None:
+        while not self.crew.failure:
+            with self._lock:
+                if self.cut_short or self._can_afford_another(worker):
+                    cycle = self._unfinished.popleft() if self._unfinished else self._new(worker)
+                    self._running.update([cycle.number] if cycle else [])
+                    return cycle
+            time.sleep(0.1)
+        return None
+
+    def finished(self, cycle: Cycle) -> None:
+        self.bench.release(cycle.number)
+        with self._lock:
+            self._running.remove(cycle.number)
+
+    def _new(self, worker: int) -> Cycle | None:
+        ideas = Ideas(self.record)
+        number = len(ideas.cycles) + 1
+        self.cut_short = self.cut_short or self._limit_reached(ideas, worker)
+        if self.cut_short or not self.bench.hold(number):
+            return None
+        parent, other = choose_parents(ideas, worker, number, self.settings.agents)
+        seed = self.settings.seed
+        cycle = Cycle(seed=seed, number=number, worker=worker, parent=parent, other=other)
+        return self.campaign.ledger.append(cycle)
+
+    def _can_afford_another(self, worker: int) -> bool:
+        """Money that is spread over more cycles than it can finish buys nothing."""
+        if not self._running:
+            return True
+        purse, ended = self.crew.purse, Ideas(self.record).ended
+        ours = tuple(self.crew.key_of(f"{number:03}-") for number in self._running)
+        gone = purse.fraction(c for c in self.record.all(Call) if not c.turn.startswith(ours))
+        if whole := sum(idea.outcome != "unfinished" for idea in ended):
+            each = gone / whole
+        else:
+            route = route_of(seat_for(self.settings, "execution", worker))
+            each = purse.fraction([typical_cycle(route)] if route else [])
+        return gone + each * (len(self._running) + 1) <= self.share
+
+    def _limit_reached(self, ideas: Ideas, worker: int) -> str | None:
+        limits, candidates = self.settings.budget, list(self.bench.candidates.values())
+        if limits.ideas is not None and len(ideas.cycles) >= limits.ideas:
+            return "budget.ideas"
+        # The race adds half as many trials again, and the control matches the sum.
+        later = len(candidates) * (0.5 + 1.5 * self.settings.control.share)
+        if not budget.search_has_time(self.campaign, round(later) + 1):
+            return "budget.hours"
+        streak, fertile = BARREN_CYCLES + self.settings.workers, {c.cycle for c in candidates}
+        since = max((r.seq for r in self.record.all(Rerun) if r.step == "exploration"), default=0)
+        latest = [idea for idea in ideas.ended[-streak:] if idea.seq > since]
+        if len(latest) == streak and not any(idea.cycle in fertile for idea in latest):
+            return "a run of cycles with no program to test"
+        return self.crew.spent("idea", worker, self.share)
