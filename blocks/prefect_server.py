@@ -1,4 +1,4 @@
-"""A Prefect server for the length of one command, unless the user has their own.
+"""A Prefect server for the length of one command, unless there is one already.
 
 Prefect reads its settings when it is imported, so this module imports none of it at the top.
 """
@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterator
 import requests
 from filelock import FileLock
 
+from labwright.blocks.addresses import lasting_addresses
 from labwright.errors import MachineError
 from labwright.home import home
 
@@ -36,16 +37,16 @@ IDLE_SERVICES = (
 @contextlib.contextmanager
 def prefect_server() -> Iterator[Callable[[], None]]:
     """Starts the server, and gives a function that waits for it. Other work can go in between."""
-    for name, value in CLIENT_DEFAULTS.items():
-        os.environ.setdefault(name, value)
-    os.environ.setdefault("PREFECT_LOCAL_STORAGE_PATH", str(home("prefect/results")))
+    set_client_defaults()
+    if not os.environ.get("PREFECT_API_URL") and (lasting := lasting_addresses()):
+        configure(f"{lasting.prefect}/api", lasting.login)
     if os.environ.get("PREFECT_API_URL"):
         yield lambda: None
         return
     # We hold the port from the start, so no other process can take it and be sent the password.
     with socket.create_server(("127.0.0.1", 0)) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}/api"
-        configure(url)
+        configure(url, new_login())
         server = launch(listener)
     try:
         yield lambda: wait_until_up(url)
@@ -55,38 +56,56 @@ def prefect_server() -> Iterator[Callable[[], None]]:
         server.kill()
 
 
-def configure(url: str) -> None:
-    password = f"labwright:{secrets.token_urlsafe(24)}"
+def set_client_defaults() -> None:
+    for name, value in CLIENT_DEFAULTS.items():
+        os.environ.setdefault(name, value)
+    os.environ.setdefault("PREFECT_LOCAL_STORAGE_PATH", str(home("prefect/results")))
+
+
+def new_login() -> str:
+    return f"labwright:{secrets.token_urlsafe(24)}"
+
+
+def configure(url: str, login: str) -> None:
     no_proxy = f"127.0.0.1,{os.environ.get('no_proxy') or os.environ.get('NO_PROXY', '')}"
     os.environ.pop("PREFECT_PROFILE", None)
     os.environ.pop("PREFECT_API_KEY", None)
     os.environ.update(
         PREFECT_HOME=str(home("prefect")),
         PREFECT_API_URL=url,
-        PREFECT_API_AUTH_STRING=password,
-        PREFECT_SERVER_API_AUTH_STRING=password,
+        PREFECT_API_AUTH_STRING=login,
+        PREFECT_SERVER_API_AUTH_STRING=login,
         PREFECT_SERVER_ANALYTICS_ENABLED="false",
         no_proxy=no_proxy.rstrip(","),
     )
 
 
-def launch(listener: socket.socket) -> subprocess.Popen[bytes]:
+def server_command(listener: socket.socket) -> list[str]:
+    return [sys.executable, "-P", "-m", __name__, str(listener.fileno())]
+
+
+def server_environment() -> dict[str, str]:
     database = f"sqlite+aiosqlite:///{home('prefect') / 'prefect.db'}"
-    environment = {
+    return {
         **os.environ,
-        **{f"PREFECT_SERVER_SERVICES_{name}_ENABLED": "false" for name in IDLE_SERVICES},
         "PREFECT_SERVER_DATABASE_CONNECTION_URL": database,
         "PREFECT_SERVER_DATABASE_TIMEOUT": "60",
         "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": "false",
-        "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
-        "PREFECT_SERVER_UI_ENABLED": "false",
-        "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": "http://127.0.0.1",
+        "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": os.environ["PREFECT_API_URL"].removesuffix("/api"),
         "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": "0.5",
         "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "WARNING",
     }
+
+
+def launch(listener: socket.socket) -> subprocess.Popen[bytes]:
+    environment = server_environment() | {
+        **{f"PREFECT_SERVER_SERVICES_{name}_ENABLED": "false" for name in IDLE_SERVICES},
+        "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+        "PREFECT_SERVER_UI_ENABLED": "false",
+    }
     with (home("prefect") / "server.log").open("wb") as log:
         return subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
+            server_command(listener),
             stdin=subprocess.PIPE,
             stdout=log,
             stderr=log,
@@ -106,8 +125,8 @@ def wait_until_up(url: str) -> None:
         raise MachineError(f"the Prefect server did not start: see {log}") from error
 
 
-def serve(listener: int) -> None:
-    """The server's process. It ends when its standard input closes, so it never outlives us."""
+def serve(listener: int, lasting: bool) -> None:
+    """The server's process. Unless it is to last, it ends when its standard input closes."""
     running = threading.Event()
 
     def stop_with_parent() -> None:
@@ -117,7 +136,8 @@ def serve(listener: int) -> None:
             time.sleep(STOP_SECONDS)
         os._exit(0)
 
-    threading.Thread(target=stop_with_parent, daemon=True).start()
+    if not lasting:
+        threading.Thread(target=stop_with_parent, daemon=True).start()
 
     import asyncio
 
@@ -137,4 +157,4 @@ def serve(listener: int) -> None:
 
 
 if __name__ == "__main__":
-    serve(int(sys.argv[1]))
+    serve(int(sys.argv[1]), "lasting" in sys.argv)

@@ -8,6 +8,10 @@ from pydantic import Field, SecretStr
 from labwright.home import home
 
 
+def own_store() -> str:
+    return f"sqlite:///{home('mlflow') / 'mlflow.db'}"
+
+
 class Tracking(Block):
     """The MLflow store that mirrors campaigns' ledgers."""
 
@@ -26,4 +30,4 @@ class Tracking(Block):
         return self.uri.get_secret_value() if self.uri else os.environ.get("MLFLOW_TRACKING_URI")
 
     def resolved_uri(self) -> str:
-        return self.chosen_uri() or f"sqlite:///{home('mlflow') / 'mlflow.db'}"
+        return self.chosen_uri() or own_store()

@@ -10,7 +10,7 @@ from typing import Any
 from labwright.facts.result import full_result
 from labwright.facts.summary import Summary
 from labwright.hashing import hash_bytes
-from labwright.ledger import store
+from labwright.ledger import glance
 from labwright.ledger.entries import End
 from labwright.ledger.files import differences, read_plain
 from labwright.ledger.outputs import Analysis, Finding, Manuscript
@@ -56,7 +56,7 @@ def check_result(folder: Path, record: Record) -> Iterator[Finding]:
         return
     if not isinstance(end, End):
         message = f"{RESULT} tells of an end that the ledger lacks: its last rows were removed"
-        yield Finding(kind="ledger_changed", file=store.NAME, line=end.seq + 1, message=message)
+        yield Finding(kind="ledger_changed", file=glance.NAME, line=end.seq + 1, message=message)
         return
     if "report.html" in end.files:
         expected = full_result(Summary(record.until(record.hashes[-2])))

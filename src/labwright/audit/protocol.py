@@ -8,7 +8,7 @@ from labwright.facts.replay import is_borne_out
 from labwright.facts.scores import sample_of, values
 from labwright.facts.summary import Summary
 from labwright.hashing import hash_values
-from labwright.ledger import store
+from labwright.ledger import glance
 from labwright.ledger.entries import Opening, Trial
 from labwright.ledger.outputs import Exploration, Finding, Replays
 from labwright.ledger.record import Record
@@ -16,7 +16,7 @@ from labwright.stats.verdict import opening_alpha
 
 
 def in_ledger(kind: str, message: str, seq: int | None = None) -> Finding:
-    return Finding(kind=kind, file=store.NAME, line=seq, message=message)
+    return Finding(kind=kind, file=glance.NAME, line=seq, message=message)
 
 
 def check_protocol(summary: Summary) -> Iterator[Finding]:

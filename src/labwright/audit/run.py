@@ -11,7 +11,7 @@ from labwright.audit.paper import check_paper
 from labwright.audit.protocol import check_protocol, in_ledger
 from labwright.facts.summary import Summary
 from labwright.hashing import hash_bytes
-from labwright.ledger import store
+from labwright.ledger import glance
 from labwright.ledger.entries import Trial
 from labwright.ledger.files import read_plain
 from labwright.ledger.outputs import Audit, Finding, Manuscript
@@ -25,7 +25,7 @@ def audit_run(folder: Path, expect: str | None = None) -> Audit:
     audited = {}
     try:
         with closing(Ledger(folder)) as ledger:
-            audited[store.NAME] = ledger.record.head
+            audited[glance.NAME] = ledger.record.head
             ledger.verify_blobs()
             findings = list(check_run(folder, ledger.record, expect))
     except DamageError as error:

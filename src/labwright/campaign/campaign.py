@@ -14,7 +14,7 @@ from labwright import __version__
 from labwright.campaign.lab import Lab
 from labwright.errors import InputError
 from labwright.hashing import derive_seed
-from labwright.ledger import store
+from labwright.ledger import glance
 from labwright.ledger.entries import Packages, Setup, Start, Step
 from labwright.ledger.record import Record
 from labwright.ledger.store import Ledger
@@ -106,7 +106,7 @@ class Campaign:
 def freeze(study: Study, folder: Path) -> None:
     """Makes a run folder whose ledger holds the study as it is now."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        again = ", or use `labwright resume`" if (folder / store.NAME).exists() else ""
+        again = ", or use `labwright resume`" if (folder / glance.NAME).exists() else ""
         raise InputError.at(folder, "", "it exists and is not empty", f"name a new folder{again}")
     for part in (study.folder / "program", study.folder / "data", *study.data.values()):
         if folder.resolve().is_relative_to(part):
@@ -127,7 +127,7 @@ def freeze(study: Study, folder: Path) -> None:
     )
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / store.NAME).touch(exist_ok=False)
+        (folder / glance.NAME).touch(exist_ok=False)
     except OSError as error:
         raise InputError.at(folder, "", str(error.strerror), "name another folder") from None
     with closing(Ledger(folder, write=True)) as ledger:
@@ -164,15 +164,17 @@ def open_campaign(
     if (current := OPEN.get()) and current.folder == folder:
         yield current
         return
-    store.require_ledger(folder)
+    glance.require_ledger(folder)
     with ExitStack() as stack:
         try:
-            stack.enter_context(FileLock(folder / ".lock", blocking=False))
+            # `status` holds it for an instant when it looks.
+            stack.enter_context(FileLock(folder / glance.LOCK, timeout=0.5))
         except Timeout:
             remedy = "wait for it to end, or stop it"
             raise InputError.at(folder, "", "another command is using it", remedy) from None
         ledger = stack.enter_context(closing(Ledger(folder, write=True)))
         campaign = Campaign(folder, ledger, settings(ledger.record), executor)
+        glance.remember(ledger.record.start.id, folder)
         stack.callback(campaign.stop_trials)
         stack.callback(OPEN.reset, OPEN.set(campaign))
         yield campaign

@@ -9,8 +9,9 @@ from labwright.audit.run import audit_run, verdict
 from labwright.cli.terminal import Terminal
 from labwright.errors import InputError
 from labwright.facts.text import counted
+from labwright.ledger.glance import require_ledger
 from labwright.ledger.outputs import Audit
-from labwright.ledger.store import Ledger, require_ledger
+from labwright.ledger.store import Ledger
 from labwright.trials.outcome import printable
 
 

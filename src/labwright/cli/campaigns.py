@@ -10,8 +10,8 @@ from labwright.cli.studies import checked_study
 from labwright.cli.terminal import Terminal
 from labwright.errors import InputError
 from labwright.ledger.entries import Rerun, Setup
+from labwright.ledger.glance import require_ledger
 from labwright.ledger.record import Record
-from labwright.ledger.store import require_ledger
 from labwright.settings import Settings, load_settings
 from labwright.study.load import Study
 

@@ -142,5 +142,35 @@ def doctor(
         checkup.doctor(terminal, study, config, assignments or [])
 
 
+@app.command()
+def status(
+    run: Annotated[Path | None, typer.Argument(metavar="[RUN]", help="A run folder.")] = None,
+    as_json: Json = False,
+) -> None:
+    """List the campaigns of this machine, or show one."""
+    from labwright.cli.status import list_campaigns, show_campaign
+
+    with reporting(as_json) as terminal:
+        show_campaign(terminal, run) if run else list_campaigns(terminal)
+
+
+@app.command()
+def up(as_json: Json = False) -> None:
+    """Start Prefect, a worker and the MLflow UI on loopback. Campaigns then use them."""
+    from labwright.cli import servers
+
+    with reporting(as_json) as terminal:
+        servers.up(terminal)
+
+
+@app.command()
+def down(as_json: Json = False) -> None:
+    """Stop what `up` started."""
+    from labwright.cli import servers
+
+    with reporting(as_json) as terminal:
+        servers.down(terminal)
+
+
 def main() -> None:
     app(prog_name="labwright")

@@ -12,10 +12,10 @@ from pydantic import ValidationError
 from labwright.errors import InputError, MachineError
 from labwright.hashing import hash_bytes, hash_values
 from labwright.ledger.entries import FORMAT, KINDS, Files, Step, Trial, Turn
+from labwright.ledger.glance import NAME
 from labwright.ledger.record import E, Record
 from labwright.study.tree import Tree
 
-NAME = "ledger.db"
 SCHEMA = f"""
 BEGIN;
 PRAGMA user_version = {FORMAT};
@@ -138,9 +138,3 @@ class Ledger:
                 raise DamageError(self.path, f"row {seq} is not a valid entry", seq) from None
             record.add(entry.model_copy(update={"seq": seq, "time": when}), digest)
         return record
-
-
-def require_ledger(folder: Path) -> None:
-    if not (folder / NAME).is_file():
-        problem = f"it is not a run folder: it has no {NAME}"
-        raise InputError.at(folder, "", problem, "give the folder that `labwright run` printed")

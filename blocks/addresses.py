@@ -1,0 +1,31 @@
+"""Where the lasting servers are, and their password."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from labwright.blocks.daemon import Daemon
+from labwright.home import home
+
+PREFECT, MLFLOW, WORKER = Daemon("prefect"), Daemon("mlflow"), Daemon("worker")
+
+
+@dataclass(frozen=True)
+class Addresses:
+    prefect: str
+    mlflow: str
+    login: str
+    """`user:password`, for both."""
+
+    def save(self) -> None:
+        record_file().touch(mode=0o600)
+        record_file().write_text(json.dumps(asdict(self)))
+
+
+def record_file() -> Path:
+    return home("services") / "addresses.json"
+
+
+def lasting_addresses() -> Addresses | None:
+    """None unless our own server still holds the port, so that the password goes to no other."""
+    return Addresses(**json.loads(record_file().read_text())) if PREFECT.is_alive() else None
