@@ -60,6 +60,9 @@ def set_client_defaults() -> None:
     for name, value in CLIENT_DEFAULTS.items():
         os.environ.setdefault(name, value)
     os.environ.setdefault("PREFECT_LOCAL_STORAGE_PATH", str(home("prefect/results")))
+    # Our own servers' passwords must not go through a proxy.
+    others = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+    os.environ["no_proxy"] = ",".join(filter(None, ["127.0.0.1", others]))
 
 
 def new_login() -> str:
@@ -67,7 +70,6 @@ def new_login() -> str:
 
 
 def configure(url: str, login: str) -> None:
-    no_proxy = f"127.0.0.1,{os.environ.get('no_proxy') or os.environ.get('NO_PROXY', '')}"
     os.environ.pop("PREFECT_PROFILE", None)
     os.environ.pop("PREFECT_API_KEY", None)
     os.environ.update(
@@ -76,7 +78,6 @@ def configure(url: str, login: str) -> None:
         PREFECT_API_AUTH_STRING=login,
         PREFECT_SERVER_API_AUTH_STRING=login,
         PREFECT_SERVER_ANALYTICS_ENABLED="false",
-        no_proxy=no_proxy.rstrip(","),
     )
 
 

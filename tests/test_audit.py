@@ -3,6 +3,8 @@
 import json
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -167,6 +169,16 @@ def test_a_rewritten_chain_no_longer_has_the_papers_head(run):
     seq = entries(run, Trial)[20].seq
     tamper(run, f"UPDATE entries SET time = 0 WHERE seq = {seq}", rechain=True)
     assert places(run) == {("ledger_changed", "ledger.db", None)}
+
+
+def test_a_commit_that_a_kill_cut_short_is_no_damage(run):
+    writer = (
+        "import os, sqlite3, sys; d = sqlite3.connect(sys.argv[1]); "
+        "d.execute('INSERT INTO blobs VALUES (1, zeroblob(20000000))'); os._exit(0)"
+    )
+    subprocess.run([sys.executable, "-c", writer, run / "ledger.db"], check=True)
+    assert (run / "ledger.db-journal").exists()
+    assert audit_run(run).passed
 
 
 def test_expect_checks_the_head(run):

@@ -14,7 +14,7 @@ from labwright import __version__
 from labwright.campaign.lab import Lab
 from labwright.errors import InputError
 from labwright.hashing import derive_seed
-from labwright.ledger import glance
+from labwright.ledger import glance, registry
 from labwright.ledger.entries import Packages, Setup, Start, Step
 from labwright.ledger.record import Record
 from labwright.ledger.store import Ledger
@@ -174,7 +174,7 @@ def open_campaign(
             raise InputError.at(folder, "", "another command is using it", remedy) from None
         ledger = stack.enter_context(closing(Ledger(folder, write=True)))
         campaign = Campaign(folder, ledger, settings(ledger.record), executor)
-        glance.remember(ledger.record.start.id, folder)
+        registry.remember(ledger.record.start.id, folder)
         stack.callback(campaign.stop_trials)
         stack.callback(OPEN.reset, OPEN.set(campaign))
         yield campaign

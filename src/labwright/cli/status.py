@@ -12,7 +12,8 @@ from rich.text import Text
 
 from labwright.cli.terminal import Terminal
 from labwright.errors import InputError
-from labwright.ledger.glance import NAME, Glance, glance, known_folders, require_ledger
+from labwright.ledger.glance import NAME, Glance, glance, require_ledger
+from labwright.ledger.registry import known_folders
 
 SHOWN = 30
 

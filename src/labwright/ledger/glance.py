@@ -1,6 +1,5 @@
 """How a campaign stands, read quickly. Verifying it is for the audit."""
 
-import os
 import sqlite3
 from contextlib import closing
 from dataclasses import dataclass
@@ -8,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from labwright.errors import InputError
-from labwright.home import home
 from labwright.locks import is_locked
 
 NAME = "ledger.db"
@@ -29,19 +27,17 @@ class Glance:
     cost_usd: float
 
 
-def remember(campaign_id: str, folder: Path) -> None:
-    """Notes where a campaign was last opened, for `labwright status`."""
-    (home("campaigns") / campaign_id).write_bytes(bytes(folder))
-
-
-def known_folders() -> list[Path]:
-    folders = {Path(os.fsdecode(path.read_bytes())) for path in home("campaigns").iterdir()}
-    return [folder for folder in folders if (folder / NAME).is_file()]
+def connect(folder: Path, write: bool) -> sqlite3.Connection:
+    # A reader too must be able to undo the half-made commit of a killed writer. Where the file
+    # cannot be written, SQLite opens it read-only.
+    uri = f"{(folder / NAME).resolve().as_uri()}?mode={'rwc' if write else 'rw'}"
+    database = sqlite3.connect(uri, timeout=60, uri=True, check_same_thread=False)
+    database.execute(f"PRAGMA query_only = {not write}")
+    return database
 
 
 def glance(folder: Path) -> Glance:
-    uri = f"{(folder / NAME).resolve().as_uri()}?mode=ro"
-    with closing(sqlite3.connect(uri, timeout=60, uri=True)) as database:
+    with closing(connect(folder, write=False)) as database:
 
         def value(query: str, *arguments: str) -> Any:
             return (database.execute(query, arguments).fetchone() or [None])[0]

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from labwright.errors import InputError, MachineError
 from labwright.hashing import hash_bytes, hash_values
 from labwright.ledger.entries import FORMAT, KINDS, Files, Step, Trial, Turn
-from labwright.ledger.glance import NAME
+from labwright.ledger.glance import NAME, connect
 from labwright.ledger.record import E, Record
 from labwright.study.tree import Tree
 
@@ -47,11 +47,9 @@ class Ledger:
     def __init__(self, folder: Path, write: bool = False):
         self.path = folder / NAME
         self._lock = threading.RLock()  # Workers are threads of the one writer.
-        mode = "rwc" if write else "ro"
         try:
             with ExitStack() as on_error:
-                uri = f"{self.path.resolve().as_uri()}?mode={mode}"
-                self._db = sqlite3.connect(uri, timeout=60, uri=True, check_same_thread=False)
+                self._db = connect(folder, write)
                 on_error.callback(self.close)
                 if write and not self._db.execute("SELECT 1 FROM sqlite_master").fetchone():
                     self._db.executescript(SCHEMA + "COMMIT;")
