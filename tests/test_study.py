@@ -161,6 +161,8 @@ def test_settings_come_from_defaults_then_file_then_set(tmp_path):
     settings = load_settings(str(file), ["budget.trials=9", "paper.author=A: B"])
     assert (settings.budget.trials, settings.budget.hours, settings.final.seeds) == (9, 0.1, 4)
     assert (settings.paper.author, settings.control.share) == ("A: B", 1)
+    file.write_text("")
+    assert "it sets nothing" in refusal(load_settings, str(file))
 
 
 @pytest.mark.parametrize(

@@ -194,9 +194,9 @@ def load_settings(
     settings = base or Settings()
     if config:
         path = find_config(config)
-        settings = validate(
-            Settings, merge(settings.model_dump(mode="json"), read_mapping(path)), path
-        )
+        if not (changes := read_mapping(path)):
+            raise InputError.at(path, "", "it sets nothing", "fill it in, or leave --config out")
+        settings = validate(Settings, merge(settings.model_dump(mode="json"), changes), path)
     for assignment in assignments:
         change = parse_assignment(assignment)
         settings = validate(Settings, merge(settings.model_dump(mode="json"), change), "--set")
