@@ -1,5 +1,6 @@
 """Finds an agent's program on the host, and the least that must be mounted for it to run."""
 
+import re
 import shlex
 import shutil
 import sys
@@ -25,9 +26,10 @@ def locate(command: str, sandbox: Sandbox, remedy: str) -> Program:
         raise InputError.at("settings", "command", str(error), "write it as in a shell") from None
     program = Program()
     found = shutil.which(Path(first).expanduser())
-    if sys.platform != "linux" or (found and Path(found).name.startswith("python")):
-        # The host's binaries cannot run in a Linux container, and its Python has no packages there.
-        program.argv.append("python3" if Path(first).name.startswith("python") else first)
+    if re.fullmatch(r"python[\d.]*", Path(first).name):
+        program.argv.append("python3")  # The sandbox's own, which has the study's packages.
+    elif sys.platform != "linux":
+        program.argv.append(first)  # The host's binaries cannot run in a Linux container.
     elif found:
         add_executable(program, Path(found).resolve(), sandbox)
     elif sandbox.name == "docker":

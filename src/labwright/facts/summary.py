@@ -117,9 +117,7 @@ class Summary:
         assert comparison.gain
         gain, level = comparison.gain, percent(1 - comparison.alpha)
         low, high = self.numbers.signed(gain.low), self.numbers.signed(gain.high)
-        interval = (
-            f" ({level} interval of the gain: {low} to {high})" if gain.low < gain.high else ""
-        )
+        interval = f" ({level} interval of the gain: {low} to {high})" if low != high else ""
         side = "higher" if gain.mean * self.spec.metric.sign >= 0 else "lower"
         size = self.numbers.plain(abs(gain.mean))
         return f"{text}: its {self.spec.metric.name} is {size} {side}{interval}."
