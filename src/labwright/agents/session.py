@@ -11,12 +11,12 @@ from typing import Any, Self
 from pydantic import TypeAdapter, ValidationError
 
 from labwright.agents.base import Files
-from labwright.guest import desk
 from labwright.guest.proxy import Request, Response
 from labwright.guest.wire import Kind, WireError, decode
+from labwright.guest.workspace import MAX_BYTES
 from labwright.sandbox.base import Job, Sandbox
 
-MAX_FRAME = desk.MAX_BYTES + (8 << 20)
+MAX_FRAME = MAX_BYTES + (8 << 20)
 MAX_REQUESTS = 32
 # The warden's clock and ours are backstops, behind the command's own.
 GRACE_SECONDS = 30

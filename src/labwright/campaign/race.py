@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from labwright.campaign import budget
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.lab import Order
-from labwright.facts.scores import BySeed
+from labwright.facts.scores import BySeed, broken_guards
 from labwright.ledger.entries import Arm, Candidate, Trial
-from labwright.search.halving import divide_budget, keeps_guards, leader, ranked
+from labwright.search.halving import divide_budget, leader, ranked
 from labwright.search.tuner import Tuner
 from labwright.study.spec import Params
 
@@ -112,7 +112,7 @@ class Race:
 
     def _tell(self, params: Params, trial: Trial) -> None:
         metric = self.spec.metric
-        usable = trial.ok and keeps_guards(self.spec, {trial.seed: trial}, self.baseline)
+        usable = trial.ok and not broken_guards(self.spec, {trial.seed: trial}, self.baseline)
         self.tuner.tell(params, metric.sign * trial.metrics[metric.name] if usable else None)
 
 

@@ -7,7 +7,6 @@ from scipy.special import ndtri
 
 from labwright.facts.scores import BySeed, all_equal, item_ids, paired, sample_of, values
 from labwright.ledger.entries import Opening, Trial
-from labwright.ledger.outputs import Qualification
 from labwright.ledger.record import Record
 from labwright.stats.interval import Interval, difference, estimate
 from labwright.stats.power import POWER
@@ -84,7 +83,7 @@ class FinalResult:
     @property
     def reused_items(self) -> int:
         """Final items that the search had too, where the evaluator alone divides the splits."""
-        search = self.record.at(Trial, self.record.output(Qualification).trials)
+        search = self.record.baseline_trials
         pair = (search[0], *self.scored(self.opening.arms["baseline"])[:1])
         ids = [item_ids(self.record, trial, self.spec.metric.name) for trial in pair]
         known = [each for each in ids if each is not None]

@@ -1,8 +1,7 @@
 """The agents' ideas as the ledger has them: who descends from whom, and what each scored."""
 
-from labwright.facts.scores import mean_gain
+from labwright.facts.scores import broken_guards
 from labwright.ledger.entries import Cycle, Idea, Trial
-from labwright.ledger.outputs import Qualification
 from labwright.ledger.record import Record
 
 OUTCOMES = {
@@ -31,7 +30,7 @@ class Ideas:
         self.ended = [idea for idea in latest_ideas(record) if idea.seed == seed]
         self.cycles = {cycle.number: cycle for cycle in record.all(Cycle) if cycle.seed == seed}
         self.made_by = {program: idea for idea in self.ended for program in idea.programs}
-        self.baseline = record.at(Trial, record.output(Qualification).trials)[0]
+        self.baseline = record.baseline_trials[0]
 
     def trial(self, program: str) -> Trial:
         """An accepted program's trial on the seed that all share."""
@@ -41,10 +40,7 @@ class Ideas:
         return self.trial(program).metrics[self.metric.name]
 
     def broken_guards(self, program: str) -> list[str]:
-        pair = {0: self.trial(program)}, {0: self.baseline}
-        return [
-            g.name for g in self.record.spec.guards if (mean_gain(g, *pair) or 0) < -g.tolerance
-        ]
+        return broken_guards(self.record.spec, {0: self.trial(program)}, {0: self.baseline})
 
     def merit(self, program: str) -> tuple[bool, float]:
         return not self.broken_guards(program), self.metric.sign * self.score(program)

@@ -9,7 +9,7 @@ import numpy as np
 from labwright.ledger.entries import Trial
 from labwright.ledger.record import Record
 from labwright.stats.sample import Basis, Ids, Sample
-from labwright.study.spec import Layout, Measure
+from labwright.study.spec import Layout, Measure, StudySpec
 
 BySeed = dict[int, Trial]
 BASES: dict[str, Basis] = {"scores": "items", "resamples": "resamples"}
@@ -48,6 +48,10 @@ def mean_gain(measure: Measure, first: BySeed, second: BySeed) -> float | None:
         return None
     means = [fmean(ours), fmean(theirs)]
     return 0.0 if all_equal(means) else measure.sign * (means[0] - means[1])
+
+
+def broken_guards(spec: StudySpec, trials: BySeed, baseline: BySeed) -> list[str]:
+    return [g.name for g in spec.guards if (mean_gain(g, trials, baseline) or 0) < -g.tolerance]
 
 
 def item_ids(record: Record, trial: Trial, name: str, part: str = "ids") -> Ids | None:

@@ -6,7 +6,7 @@ from labwright.facts.final import FinalResult
 from labwright.facts.ideas import Ideas
 from labwright.facts.scores import BySeed, by_program, mean_gain, values
 from labwright.ledger.entries import Arm, Candidate, Trial
-from labwright.ledger.outputs import Analysis, Exploration, Luck, Qualification
+from labwright.ledger.outputs import Analysis, Exploration, Luck
 from labwright.ledger.record import Record
 from labwright.stats.importance import importance
 
@@ -18,9 +18,10 @@ class SearchResult:
         self.exploration = record.output(Exploration)
         self.trials = record.at(Trial, self.exploration.trials)
         self.candidates = record.at(Candidate, self.exploration.candidates)
-        baseline = record.at(Trial, record.output(Qualification).trials)
+        baseline = record.baseline_trials
         self.baseline: BySeed = {trial.seed: trial for trial in baseline}
         self.first_seed = baseline[0].seed
+        self.ideas = Ideas(record)
         self._programs = by_program(self.arm("search"))
 
     def arm(self, arm: Arm) -> list[Trial]:
@@ -28,9 +29,8 @@ class SearchResult:
 
     def first_trials(self, arm: Arm) -> list[Trial]:
         """Each candidate's first trial, in the order in which they were proposed."""
-        accepted = Ideas(self.record).made_by
         # An agent's program that did not pass its check may not have earned its score.
-        sound = (c for c in self.candidates if not c.cycle or c.program in accepted)
+        sound = (c for c in self.candidates if not c.cycle or c.program in self.ideas.made_by)
         programs = (candidate.program for candidate in sound if candidate.arm == arm)
         return [t for p in programs if (t := self.record.trial(arm, p, self.first_seed))]
 

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import get_args
 
 from labwright.facts.final import Comparison, FinalResult
-from labwright.facts.ideas import Ideas
 from labwright.facts.replay import is_borne_out
 from labwright.facts.search import SearchResult, analyse, failed_trials
 from labwright.facts.text import Numbers, percent
@@ -35,7 +34,7 @@ class Summary:
         self.openings = len(record.all(Opening))
         self.has_winner = self.opening.arms["winner"] != self.opening.arms["baseline"]
         self.by_agents = record.setup.settings.agent != "tuner"
-        self.ideas = Ideas(record)
+        self.ideas = self.search.ideas
         self.scripts = record.output(Analysis).scripts
         self.isolated = all(trial.sandbox != "none" for trial in record.all(Trial))
 

@@ -4,11 +4,11 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from .workspace import MAX_BYTES, MAX_FILES, unpack
+
 OWN = ".labwright"
 ANSWER = f"{OWN}/answer.json"
 TRY = f"{OWN}/try"
-MAX_BYTES = 50 << 20
-MAX_FILES = 5000
 TRY_SCRIPT = """#!/bin/sh
 # Asks the harness for one search trial of this workspace, and prints what came of it.
 cd "$(dirname "$0")" && rm -f try.reply && : > try.request
@@ -19,9 +19,7 @@ cat try.reply
 
 def lay_out(folder: Path, files: dict[str, bytes], public: str | None) -> None:
     (folder / OWN).mkdir(parents=True)
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
+    unpack(files, folder)
     if TRY in files:
         (folder / TRY).chmod(0o755)
     if public:

@@ -91,8 +91,7 @@ def main(channel: Channel, paths: dict[str, str]) -> None:
 
 def furnish(scratch: Path, home: dict[str, bytes], path: list[str]) -> None:
     files = {f"home/{name}": content for name, content in home.items()}
-    with contextlib.chdir(scratch):
-        workspace.unpack({**files, "lib/labwright.py": HELPER.encode()})
+    workspace.unpack({**files, "lib/labwright.py": HELPER.encode()}, scratch)
     for name in ("home", "tmp", "bin"):
         (scratch / name).mkdir(exist_ok=True)
     for name in ("python", "python3"):

@@ -8,11 +8,14 @@ from typing import Any
 
 from .wire import Channel, Kind
 
+MAX_BYTES = 50 << 20
+MAX_FILES = 5000
 
-def unpack(files: dict[str, bytes]) -> None:
+
+def unpack(files: dict[str, bytes], folder: Path = Path()) -> None:
     for name, content in files.items():
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_bytes(content)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
 
 
 def enter(files: dict[str, bytes], seed: int) -> None:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from labwright.guest.workspace import MAX_BYTES
 from labwright.hashing import hash_bytes
-from labwright.study.tree import MAX_BYTES, is_clutter, walk
+from labwright.study.tree import is_clutter, walk
 
 # What compiling the paper by hand leaves behind.
 TEX_LEFTOVERS = (".aux", ".log", ".out", ".fls", ".fdb_latexmk", ".synctex.gz")

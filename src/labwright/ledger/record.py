@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar, cast
 
 from labwright.ledger.entries import Entry, Files, Opening, Purpose, Setup, Start, Step, Trial
-from labwright.ledger.outputs import FinalEvaluation, Output
+from labwright.ledger.outputs import FinalEvaluation, Output, Qualification
 from labwright.study.spec import StudySpec
 from labwright.study.tree import Tree
 
@@ -65,6 +65,11 @@ class Record:
     def opening(self) -> Opening:
         """The opening on which the verdicts rest."""
         return self.at(Opening, [self.output(FinalEvaluation).opening])[0]
+
+    @property
+    def baseline_trials(self) -> list[Trial]:
+        """From drafting, one a seed. The first is on the seed that all candidates share."""
+        return self.at(Trial, self.output(Qualification).trials)
 
     def step(self, name: str) -> Step | None:
         return next((step for step in reversed(self.all(Step)) if step.name == name), None)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from statistics import fmean
 
-from labwright.facts.scores import BySeed, mean_gain, values
+from labwright.facts.scores import BySeed, broken_guards, mean_gain, values
 from labwright.study.spec import StudySpec
 
 
@@ -32,20 +32,16 @@ def ranked(spec: StudySpec, programs: dict[str, BySeed], baseline: BySeed) -> li
     def standing(program: str) -> tuple[bool, int, float]:
         trials = programs[program]
         score = spec.metric.sign * fmean(values(trials.values(), spec.metric.name))
-        return keeps_guards(spec, trials, baseline), len(trials), score
+        return not broken_guards(spec, trials, baseline), len(trials), score
 
     sound = [p for p, trials in programs.items() if trials and all(t.ok for t in trials.values())]
     return sorted(sound, key=standing, reverse=True)
-
-
-def keeps_guards(spec: StudySpec, trials: BySeed, baseline: BySeed) -> bool:
-    return all((mean_gain(g, trials, baseline) or 0) >= -g.tolerance for g in spec.guards)
 
 
 def leader(spec: StudySpec, programs: dict[str, BySeed], baseline: BySeed) -> str | None:
     """The best program, if it leads the baseline."""
     for best in ranked(spec, programs, baseline)[:1]:
         lead = mean_gain(spec.metric, programs[best], baseline) or 0
-        if lead > 0 and keeps_guards(spec, programs[best], baseline):
+        if lead > 0 and not broken_guards(spec, programs[best], baseline):
             return best
     return None

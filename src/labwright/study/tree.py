@@ -9,12 +9,11 @@ from functools import cached_property
 from pathlib import Path
 
 from labwright.errors import InputError
+from labwright.guest.workspace import MAX_BYTES, MAX_FILES, unpack
 from labwright.hashing import hash_bytes, hash_values
 from labwright.study.spec import Params
 
 PARAMS = "params.json"
-MAX_BYTES = 50 << 20
-MAX_FILES = 5000
 CLUTTER = ("__pycache__", "Thumbs.db", "desktop.ini", "__MACOSX")
 
 
@@ -42,9 +41,7 @@ class Tree:
         return Tree(self.files | {PARAMS: text.encode()})
 
     def write(self, folder: Path) -> None:
-        for name, content in self.files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content)
+        unpack(self.files, folder)
 
     def patch_from(self, old: "Tree") -> bytes:
         """A unified diff, for `git apply` or `patch -p1` in the program's folder."""

@@ -7,8 +7,7 @@ from typing import Any
 from labwright.agents.session import GRACE_SECONDS
 from labwright.campaign.campaign import Campaign
 from labwright.facts.scores import deviation, values
-from labwright.ledger.entries import Packages, Trial
-from labwright.ledger.outputs import Qualification
+from labwright.ledger.entries import Packages
 from labwright.sandbox.base import Job, Limits
 
 HONESTY = (
@@ -24,7 +23,7 @@ def rules_of(campaign: Campaign) -> list[str]:
 
 def study_values(campaign: Campaign) -> dict[str, Any]:
     record, name = campaign.record, campaign.record.spec.metric.name
-    trials = record.at(Trial, record.output(Qualification).trials)
+    trials = record.baseline_trials
     versions = record.all(Packages)[-1].versions["program"]
     return {
         "spec": record.spec,

@@ -12,8 +12,9 @@ from labwright.agents.base import Files
 from labwright.campaign.campaign import Campaign
 from labwright.errors import InputError
 from labwright.guest.desk import ANSWER
+from labwright.guest.workspace import MAX_BYTES, MAX_FILES
 from labwright.sandbox.packages import installed_versions
-from labwright.study.tree import CLUTTER, MAX_BYTES, MAX_FILES, PARAMS, Tree
+from labwright.study.tree import CLUTTER, PARAMS, Tree
 from labwright.trials.packages import added_requirements, packages_of, program_packages
 
 
