@@ -16,6 +16,7 @@ from labwright.sources import LiteratureSettings
 AgentName = Literal["claude", "codex", "opencode", "pi", "api", "command", "manual"]
 Role = Literal[
     "drafting",
+    "judge",
     "idea",
     "execution",
     "check",
@@ -149,6 +150,8 @@ class Drafting(Input):
     """Seeds on which the baseline's noise is measured."""
     repeats: int = Field(default=2, ge=1, le=100)
     """Further trials on its first seed, for the noise that no seed explains."""
+    rounds: int = Field(default=4, ge=0, le=20)
+    """How often a drafted study that fails, or misses the question, is sent back."""
 
 
 class Control(Input):

@@ -49,6 +49,49 @@ def new(
         studies.new(terminal, study, kind)
 
 
+@app.command("import")
+def import_task(
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="The other system's task folder.")],
+    out: Annotated[Path, typer.Option(metavar="STUDY", help="The study folder to make.")],
+    metric: Annotated[
+        str | None, typer.Option(metavar="NAME", help="What to improve, if the task does not say.")
+    ] = None,
+    goal: Annotated[
+        str | None, typer.Option(metavar="max|min", help="Whether higher or lower is better.")
+    ] = None,
+    assignments: Set = None,
+    as_json: Json = False,
+) -> None:
+    """Make a study of a task for OpenEvolve, ShinkaEvolve, InternAgent or an AI Scientist."""
+    from labwright.cli import importing
+
+    with reporting(as_json) as terminal:
+        importing.run(terminal, path, out, metric, goal, assignments or [])
+
+
+@app.command()
+def ideas(
+    source: Annotated[
+        str, typer.Argument(metavar="STUDY|OUTLINE", help="A study, a text file, or the text.")
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Where the ideas are kept. Give it again to go on."),
+    ] = None,
+    feedback: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Your view of the ideas in --out so far.")
+    ] = None,
+    config: Config = None,
+    assignments: Set = None,
+    as_json: Json = False,
+) -> None:
+    """Survey the literature, evolve a pool of ideas, and write up the best. Runs no trial."""
+    from labwright.cli import ideation
+
+    with reporting(as_json) as terminal:
+        ideation.run(terminal, source, out, feedback, config, assignments or [])
+
+
 @app.command()
 def evaluate(
     study: Study,

@@ -164,6 +164,22 @@ class Condition(Input):
         return name
 
 
+class Published(Input):
+    """The paper whose method the baseline is."""
+
+    title: Annotated[str, StringConstraints(min_length=1, max_length=300)]
+    score: float | None = None
+    """What it reports for the baseline, in the metric's own unit."""
+    quote: Text | None = None
+    """The paper's words that give that score."""
+    tolerance: float = Field(default=0, ge=0)
+    """How far from that score the baseline may be, besides its own noise."""
+    differences: list[Text] = Field(default=[], max_length=20)
+    """A list of ways in which the study departs from the paper's protocol."""
+    limitations: list[Text] = Field(default=[], max_length=20)
+    """A list of the paper's limitations, from which agents take their first ideas."""
+
+
 class StudySpec(Input):
     title: Annotated[str, StringConstraints(min_length=1, max_length=300)]
     """The paper's title."""
@@ -191,6 +207,8 @@ class StudySpec(Input):
     """Variables for programs and evaluator. $NAME stands for a mount's path."""
     image: Text | None = None
     """A Docker image in which programs run."""
+    paper: Published | None = None
+    """The paper that the baseline comes from."""
 
     @property
     def measures(self) -> list[Measure]:

@@ -1,0 +1,1 @@
+"""Tasks that were written for other systems, as studies."""
