@@ -8,7 +8,8 @@ from labwright.campaign import budget
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.lab import Order
 from labwright.campaign.team.build import Verdict
-from labwright.campaign.team.crew import Crew, SpentError
+from labwright.campaign.team.crew import Crew
+from labwright.campaign.team.panel import SpentError
 from labwright.campaign.team.turn import Question
 from labwright.campaign.team.workspace import listing, under
 from labwright.facts.ideas import Ideas, inspection_key

@@ -5,7 +5,8 @@ import logging
 from labwright.agents.answers import Loopholes
 from labwright.campaign import budget
 from labwright.campaign.campaign import Campaign
-from labwright.campaign.team.crew import Crew, SpentError
+from labwright.campaign.team.crew import Crew
+from labwright.campaign.team.panel import SpentError
 from labwright.campaign.team.turn import Question
 from labwright.campaign.team.workspace import listing, under
 from labwright.ledger.entries import Trial

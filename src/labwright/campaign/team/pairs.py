@@ -8,8 +8,9 @@ from labwright.agents.answers import Proposal
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.team.bench import NoTrialError, SearchBench
 from labwright.campaign.team.build import Build, Plan, Verdict
-from labwright.campaign.team.crew import Crew, SpentError
+from labwright.campaign.team.crew import Crew
 from labwright.campaign.team.inspection import inspect_leader
+from labwright.campaign.team.panel import SpentError
 from labwright.campaign.team.recheck import recheck
 from labwright.campaign.team.rota import Rota
 from labwright.campaign.team.turn import Question

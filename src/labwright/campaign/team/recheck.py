@@ -4,7 +4,8 @@ from functools import partial
 
 from labwright.campaign.team.briefing import STANDING, guidance_values
 from labwright.campaign.team.build import Plan, Verdict, inspect
-from labwright.campaign.team.crew import Crew, SpentError
+from labwright.campaign.team.crew import Crew
+from labwright.campaign.team.panel import SpentError
 from labwright.facts.ideas import Ideas
 from labwright.hashing import hash_values
 from labwright.ledger.entries import Dismissal

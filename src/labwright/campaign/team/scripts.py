@@ -10,7 +10,8 @@ from labwright.agents.answers import ScriptOutput, Scripts, parse_answer
 from labwright.agents.job import Needs, agent_job
 from labwright.agents.session import EndedError, Session
 from labwright.campaign.campaign import Campaign
-from labwright.campaign.team.crew import Crew, SpentError
+from labwright.campaign.team.crew import Crew
+from labwright.campaign.team.panel import SpentError
 from labwright.campaign.team.table import altered, as_json, trial_table
 from labwright.campaign.team.turn import Question
 from labwright.campaign.team.workspace import under

@@ -4,26 +4,24 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Generic
+from typing import TYPE_CHECKING, Generic
 
 from labwright.agents.answers import A, parse_answer
 from labwright.agents.base import Assignment, Reply
 from labwright.agents.command import CliAgent
-from labwright.agents.job import Needs, agent_job
 from labwright.agents.seats import agent_for
 from labwright.agents.session import EndedError
-from labwright.campaign import budget
-from labwright.campaign.campaign import Campaign
-from labwright.campaign.team.workspace import answer_in, as_tree, package_flaw
+from labwright.campaign.team.workspace import answer_in, as_tree
 from labwright.gateway.line import Line
-from labwright.gateway.purse import Purse
 from labwright.gateway.route import route_of
 from labwright.hashing import hash_bytes
 from labwright.ledger.entries import Turn
-from labwright.settings import PAPER_ROLES, Role, Seat
+from labwright.settings import Role, Seat
 from labwright.study.tree import Files, Tree
 from labwright.trials.outcome import printable
-from labwright.trials.packages import added_requirements
+
+if TYPE_CHECKING:
+    from labwright.campaign.team.panel import Panel
 
 WRITERS = ("execution", "analysis", "writing")
 
@@ -43,27 +41,24 @@ class Question(Generic[A]):
     run_trial: Callable[[Tree], str] = lambda tree: "This role has no trials."
     packages: tuple[str, ...] = ()
     """Instead of the program's."""
+    template: str | None = None
+    """The prompt, if it is not named after the role."""
+    writes: bool = False
+    """Whether its edits are kept, in a role that otherwise only reads."""
+
+    @property
+    def keeps_files(self) -> bool:
+        return self.writes or self.role in WRITERS
 
 
 class Sitting:
-    def __init__(
-        self,
-        campaign: Campaign,
-        seat: Seat,
-        key: str,
-        purse: Purse,
-        share: float,
-        halt: Callable[[BaseException], None],
-    ):
-        self.campaign = campaign
+    def __init__(self, panel: "Panel", seat: Seat, key: str, share: float):
+        self.panel = panel
         self.seat = seat
         self.key = key
-        self.halt = halt
         self.agent = agent_for(seat)
-        route = route_of(seat)
-        self.line = (
-            Line(key, route, purse, share, campaign.settings, halt, self.stop) if route else None
-        )
+        route, purse, settings = route_of(seat), panel.purse, panel.settings
+        self.line = route and Line(key, route, purse, share, settings, panel.halt, self.stop)
         self._stopped = False
         self._over = False
         self._enders: list[Callable[[], object]] = []
@@ -80,7 +75,7 @@ class Sitting:
         text = answer_in(reply.files) or reply.message
         after, answer, error = tree, None, None
         try:
-            after = as_tree(reply.files) if question.role in WRITERS else tree
+            after = as_tree(reply.files) if question.keeps_files else tree
             parsed = parse_answer(question.kind, text)
             question.validate(parsed, after)
             answer = parsed.model_dump(mode="json")
@@ -89,7 +84,7 @@ class Sitting:
         texts = {"prompt": prompt, "transcript": reply.transcript, "reply": text[-100_000:]}
         blobs = {name: each.encode(errors="replace") for name, each in texts.items()}
         blobs["diff"] = after.patch_from(tree)
-        ledger = self.campaign.ledger
+        ledger = self.panel.ledger
         turn = Turn(
             key=self.key,
             role=question.role,
@@ -117,29 +112,21 @@ class Sitting:
         return bool(self.line.broken or self.line.rejection or never_called)
 
     def _run(self, question: Question[A], prompt: str, tree: Tree) -> Reply:
-        campaign = self.campaign
-        options = campaign.settings.agents
-        waiting = (
-            options.tries * campaign.record.spec.limits.seconds * (question.role == "execution")
-        )
-        minutes = min(60 * options.minutes + waiting, budget.seconds_left(campaign)) / 60
-        flawed = question.packages or question.role in PAPER_ROLES or package_flaw(campaign, tree)
-        added = () if flawed else added_requirements(campaign.study, tree)
-        needs = Needs(minutes, added, question.packages)
+        panel, needs = self.panel, self.panel.needs(question, tree)
         assignment = Assignment(
             key=self.key,
             prompt=prompt,
             files=tree.files | question.context,
-            sandbox=campaign.sandbox,
-            job=agent_job(campaign.study, campaign.sandbox, needs),
+            sandbox=panel.sandbox,
+            job=panel.job(needs),
             route=self.line.route if self.line else None,
             call_model=self.line.forward if self.line else None,
             run_trial=lambda files: self._try(question, files),
-            run_folder=campaign.folder,
+            run_folder=panel.ledger.folder,
             on_stop=self._on_stop,
         )
         try:
-            return self._hand_over(assignment, needs)
+            return panel.hand_over(self, assignment, needs)
         except EndedError as error:
             return Reply(tree.files, error=str(error))
         finally:
@@ -147,13 +134,6 @@ class Sitting:
                 self.line.close()
             with self._trying:  # A trial that the agent did not wait for still ends in this turn.
                 self._over = True
-
-    def _hand_over(self, assignment: Assignment, needs: Needs) -> Reply:
-        if not self.campaign.settings.dask or self.seat.agent == "manual":
-            return self.agent.take_turn(assignment)
-        from labwright.cluster.turns import take_turn_remotely  # Dask is an extra.
-
-        return take_turn_remotely(self.campaign.executor(), self.seat, needs, assignment)
 
     def _try(self, question: Question[A], files: Files | str) -> str:
         with self._trying:
@@ -164,7 +144,7 @@ class Sitting:
             try:
                 return "The turn is over." if self._over else question.run_trial(tree)
             except BaseException as error:
-                self.halt(error)
+                self.panel.halt(error)
                 return "The campaign is stopping."
 
     def _on_stop(self, end: Callable[[], object]) -> None:

@@ -7,7 +7,8 @@ from labwright.agents.answers import AblationPlan, Variant
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.team.bench import Bench
 from labwright.campaign.team.build import Build, Plan
-from labwright.campaign.team.crew import Crew, SpentError
+from labwright.campaign.team.crew import Crew
+from labwright.campaign.team.panel import SpentError
 from labwright.campaign.team.turn import Question
 from labwright.campaign.team.workspace import under
 from labwright.facts.ideas import Ideas

@@ -6,8 +6,9 @@ from functools import partial
 from labwright.agents.answers import Written
 from labwright.audit.paper import check_source
 from labwright.campaign.campaign import Campaign
-from labwright.campaign.team.crew import Crew, SpentError
+from labwright.campaign.team.crew import Crew
 from labwright.campaign.team.dossier import dossier_files, dossier_values
+from labwright.campaign.team.panel import SpentError
 from labwright.campaign.team.turn import Question
 from labwright.facts.catalogue import compute_facts
 from labwright.facts.fact import as_printed
