@@ -29,6 +29,8 @@ class Paper:
     doi: str | None = None
     arxiv: str | None = None
     abstract: str = "Moths learn what moths see."
+    citations: int = 7
+    keywords: tuple = ()
 
 
 def crossref(shelf, path, query):
@@ -43,7 +45,7 @@ def crossref(shelf, path, query):
             "issued": {"date-parts": [[paper.year, 3]]},
             "container-title": ["Moth Letters"],
             "abstract": f"<jats:p>{paper.abstract}</jats:p>",
-            "is-referenced-by-count": 7,
+            "is-referenced-by-count": paper.citations,
         }
 
     shelf = [paper for paper in shelf if paper.doi]
@@ -68,6 +70,8 @@ def openalex(shelf, path, query):
             "primary_location": {"source": None},
             "locations": [{"landing_page_url": paper.arxiv and f"//arxiv.org/abs/{paper.arxiv}"}],
             "abstract_inverted_index": index,
+            "cited_by_count": paper.citations,
+            "keywords": [{"display_name": each, "score": 0.5} for each in paper.keywords],
         }
 
     if path == "works":
@@ -88,6 +92,7 @@ def semantic_scholar(shelf, path, query):
             "venue": None,
             "externalIds": {"DOI": paper.doi, "ArXiv": paper.arxiv},
             "abstract": paper.abstract,
+            "citationCount": paper.citations,
         }
 
     if path == "paper/search":

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from platformdirs import user_data_path
+from platformdirs import user_cache_path, user_data_path
 
 
 def home(name: str) -> Path:
@@ -12,3 +12,8 @@ def home(name: str) -> Path:
     folder = root.expanduser().resolve() / name
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
+
+
+def downloads(name: str) -> Path:
+    """A folder for public files that can be fetched again. All of a user's homes share it."""
+    return user_cache_path("labwright") / name

@@ -91,6 +91,7 @@ def as_work(fields: dict[str, str]) -> Work:
         arxiv=arxiv_of(fields),
         url=url,
         abstract=from_tex(fields.get("abstract", "")),
+        keywords=tuple(filter(None, map(plain, re.split("[,;]", fields.get("keywords", ""))))),
         source="bib",
     )
 

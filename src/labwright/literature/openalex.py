@@ -16,7 +16,7 @@ KEY_HEADER = ("Authorization", "Bearer {}")
 KINDS: tuple[Kind, ...] = ("doi", "arxiv")
 SELECT = {
     "select": "id,doi,title,authorships,publication_year,primary_location,locations,"
-    "cited_by_count,abstract_inverted_index"
+    "cited_by_count,abstract_inverted_index,keywords"
 }
 
 
@@ -62,5 +62,6 @@ def as_work(item: dict[str, Any]) -> Work:
         url=location.get("landing_page_url") or item["id"],
         abstract=" ".join(word for _, word in placed),
         citations=item.get("cited_by_count"),
+        keywords=tuple(each.get("display_name") for each in item.get("keywords") or []),
         source="openalex",
     )

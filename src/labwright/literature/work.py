@@ -38,6 +38,8 @@ class Work(BaseModel):
     url: Line = ""
     abstract: Annotated[Line, AfterValidator(lambda text: text[:MAX_ABSTRACT])] = ""
     citations: int | None = None
+    keywords: tuple[Line, ...] = ()
+    """From OpenAlex or a bibliography. The other services give only whole fields of study."""
     source: str = ""
     """A service's name, `bib` or `pdf`."""
 

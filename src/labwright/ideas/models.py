@@ -1,0 +1,80 @@
+"""Getting an embedding model's files, and loading them with fastembed."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from labwright.errors import InputError
+from labwright.home import downloads
+
+if TYPE_CHECKING:
+    from fastembed import TextEmbedding
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+# With a fixed revision, a model that was fetched once needs no network.
+REVISIONS = {DEFAULT_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9"}
+MINILM = "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e"
+WEIGHTS = "onnx/model.onnx"
+FILES = ("tokenizer_config.json", "tokenizer.json", WEIGHTS)
+REMEDY = f"name a Hugging Face repository that can be reached, or a folder, with {', '.join(FILES)}"
+
+
+def unusable(model: str, problem: str, error: Exception | None = None) -> InputError:
+    cause = f" ({str(error).strip().splitlines()[0][:200]})" if error and str(error).strip() else ""
+    return InputError.at(model, "embedding model", problem + cause, REMEDY)
+
+
+def locate(model: str) -> Path:
+    folder = Path(model).expanduser()
+    if not (folder.is_dir() or folder.is_absolute() or model.startswith(".")):
+        folder = download(model)
+    if missing := [name for name in FILES if not (folder / name).is_file()]:
+        raise unusable(model, f"it has no {missing[0]}")
+    return folder
+
+
+def download(model: str) -> Path:
+    from huggingface_hub import snapshot_download
+
+    try:
+        folder = snapshot_download(
+            model,
+            revision=REVISIONS.get(model),
+            allow_patterns=list(FILES),
+            cache_dir=downloads("models"),
+        )
+    except Exception as error:  # Those of the hub and of its HTTP client share no other base.
+        raise unusable(model, "it could not be downloaded", error) from error
+    return Path(folder)
+
+
+def fingerprint(folder: Path) -> str:
+    """Thresholds belong to the weights, whatever their folder is called."""
+    with (folder / WEIGHTS).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def load(model: str, folder: Path) -> "TextEmbedding":
+    from fastembed import TextEmbedding
+
+    try:
+        # One thread, because trials may be being timed on the other cores.
+        return TextEmbedding(
+            mean_pooled(), str(downloads("models")), threads=1, specific_model_path=str(folder)
+        )
+    except Exception as error:  # Those of ONNX Runtime share no other base.
+        raise unusable(model, "it could not be loaded", error) from error
+
+
+@cache
+def mean_pooled() -> str:
+    """The name under which fastembed reads a folder as a sentence transformer."""
+    from fastembed import TextEmbedding
+    from fastembed.common.model_description import ModelSource, PoolingType
+
+    name = "labwright/mean-pooled"
+    TextEmbedding.add_custom_model(
+        name, PoolingType.MEAN, True, ModelSource(hf=name), dim=0, model_file=WEIGHTS
+    )
+    return name
