@@ -12,9 +12,10 @@ if TYPE_CHECKING:
     from fastembed import TextEmbedding
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-# With a fixed revision, a model that was fetched once needs no network.
+# Fixed, so that the weights stay those for which the threshold was set.
 REVISIONS = {DEFAULT_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9"}
 MINILM = "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e"
+PATIENCE = 10
 WEIGHTS = "onnx/model.onnx"
 FILES = ("tokenizer_config.json", "tokenizer.json", WEIGHTS)
 REMEDY = f"name a Hugging Face repository that can be reached, or a folder, with {', '.join(FILES)}"
@@ -35,18 +36,19 @@ def locate(model: str) -> Path:
 
 
 def download(model: str) -> Path:
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import model_info, snapshot_download, try_to_load_from_cache
 
+    store, revision = downloads("models"), REVISIONS.get(model)
     try:
-        folder = snapshot_download(
-            model,
-            revision=REVISIONS.get(model),
-            allow_patterns=list(FILES),
-            cache_dir=downloads("models"),
+        kept = [try_to_load_from_cache(model, name, store, revision) for name in FILES]
+        if all(isinstance(path, str) for path in kept):
+            return Path(str(kept[0])).parent
+        model_info(model, timeout=PATIENCE)  # It fails at once, where a download keeps retrying.
+        return Path(
+            snapshot_download(model, revision=revision, allow_patterns=[*FILES], cache_dir=store)
         )
     except Exception as error:  # Those of the hub and of its HTTP client share no other base.
         raise unusable(model, "it could not be downloaded", error) from error
-    return Path(folder)
 
 
 def fingerprint(folder: Path) -> str:
