@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from labwright.ideas.embedder import Embedder, Vectors
-from labwright.ideas.papers import FEWEST, distinct, text_of
+from labwright.ideas.papers import FEWEST, distinct, openings
 from labwright.literature.work import Work
 
 DRAWS = 1000
@@ -26,7 +26,7 @@ def is_narrow(embedder: Embedder, ideas: Sequence[str], papers: Sequence[Work]) 
     papers = distinct(papers)
     if len(ideas) < FEWEST_IDEAS or len(papers) < FEWEST:
         return False
-    human = embedder([text_of(work) for work in papers])
+    human = embedder(openings(papers, ideas))
     # At most half, or the draws would all be alike.
     size = min(len(ideas), max(FEWEST_IDEAS, len(papers) // 2))
     random = np.random.default_rng(0)

@@ -7,7 +7,7 @@ import numpy as np
 from labwright.ideas.breadth import breadth, is_narrow
 from labwright.ideas.embedder import Embedder, Vectors
 from labwright.ideas.keywords import coverage, recent_keywords, users
-from labwright.ideas.papers import FEWEST, distinct, text_of
+from labwright.ideas.papers import FEWEST, distinct, openings, text_of
 from labwright.ideas.reach import NEAREST
 from labwright.ledger.exploring import Measures, Profile
 from labwright.literature.text import fold
@@ -25,10 +25,10 @@ def profile_of(
     seeded = {fold(work.title) for work in seeds}
     others = [work for work in papers if fold(work.title) not in seeded]
     field = distinct([*seeds, *papers])
-    keywords, human = recent_keywords(field), [text_of(work) for work in others]
+    keywords, human = recent_keywords(field), openings(others, ideas)
     size = min(len(ideas), len(human)) or max(len(ideas), len(human))
 
-    def measures(texts: Sequence[str]) -> Measures:
+    def measures(texts: Sequence[str], sources: Sequence[Work] = ()) -> Measures:
         if not texts:
             return Measures()
         return Measures(
@@ -36,13 +36,13 @@ def profile_of(
             breadth=breadth(embedder(texts)),
             distance=distance_from(embedder([text_of(work) for work in seeds]), embedder(texts)),
             coverage=coverage(keywords, texts, size),
-            impact=impact(embedder, texts, field),
+            impact=impact(embedder, texts, sources, field),
         )
 
     return Profile(
         model=embedder.model,
         ideas=measures(ideas),
-        papers=measures(human),
+        papers=measures(human, others),
         seeds=len(seeds),
         keywords=tuple(keywords),
         missed=tuple(k for k, n in zip(keywords, users(keywords, ideas), strict=True) if not n),
@@ -57,14 +57,19 @@ def distance_from(seeds: Vectors, vectors: Vectors) -> float | None:
     return float(1 - (vectors @ centroid).mean() / np.linalg.norm(centroid))
 
 
-def impact(embedder: Embedder, texts: Sequence[str], field: Sequence[Work]) -> float | None:
+def impact(
+    embedder: Embedder, texts: Sequence[str], sources: Sequence[Work], field: Sequence[Work]
+) -> float | None:
+    """`sources` are the papers that the texts are from, if they are."""
     counted = [work for work in field if work.citations is not None and work.year]
     if len(counted) < FEWEST:
         return None
-    cited = [text_of(work) for work in counted]
-    similarities = embedder(texts) @ embedder(cited).T
+    similarities = embedder(texts) @ embedder([text_of(work) for work in counted]).T
     # A paper is judged as an idea is: by its neighbours, and not by its own citations.
-    similarities[np.equal.outer(np.array(texts, object), np.array(cited, object))] = -np.inf
+    places = {fold(work.title): place for place, work in enumerate(counted)}
+    for row, work in enumerate(sources):
+        if (own := places.get(fold(work.title))) is not None:
+            similarities[row, own] = -np.inf
     near = (-similarities).argsort(axis=1, kind="stable")[:, :NEAREST]
     return float(citation_ranks(counted)[near].mean())
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from labwright.ideas.embedder import Embedder
-from labwright.ideas.papers import FEWEST, distinct, text_of
+from labwright.ideas.papers import FEWEST, distinct, excerpts, length_of, text_of
 from labwright.ledger.exploring import Neighbour, Reach
 from labwright.literature.work import Work
 
@@ -29,7 +29,7 @@ def nearest(
 def reach_of(
     embedder: Embedder | None, idea: str, papers: Sequence[Work], complete: bool = True
 ) -> Reach:
-    """Distant only if it is further from every paper than 90% of them are from their nearest.
+    """Distant only if it is further from every paper than 90% of their excerpts are from any other.
 
     Unless the search for `papers` was `complete`, the work that it extends may just be missing.
     """
@@ -38,10 +38,16 @@ def reach_of(
     near, papers = nearest(embedder, idea, papers), distinct(papers)
     if len(papers) < FEWEST:
         return Reach(nearest=near)
-    human = embedder([text_of(work) for work in papers])
-    between = 1 - human @ human.T
-    np.fill_diagonal(between, np.inf)
-    bar = float(np.quantile(between.min(axis=1), UNUSUAL, method="higher"))
+    bar = float(np.quantile(gaps(embedder, papers, length_of([idea])), UNUSUAL, method="higher"))
     if near[0].distance <= bar:
         return Reach(label="local", nearest=near, bar=bar)
     return Reach(label="distant" if complete else "unmeasured", nearest=near, bar=bar)
+
+
+def gaps(embedder: Embedder, papers: Sequence[Work], length: int) -> list[float]:
+    """For each excerpt, its distance from the nearest paper that it is not from."""
+    whole, found = embedder([text_of(work) for work in papers]), []
+    for place, work in enumerate(papers):
+        distances = np.delete(1 - embedder(excerpts(work, length)) @ whole.T, place, axis=1)
+        found += distances.min(axis=1).tolist()
+    return found

@@ -54,7 +54,7 @@ class Profile(Value):
     """The embedding model. Another model's values cannot be compared with these."""
     ideas: Measures
     papers: Measures
-    """Of the retrieved papers that are not seeds."""
+    """Of the retrieved papers that are not seeds, each cut to the ideas' length."""
     seeds: int = 0
     keywords: tuple[str, ...] = ()
     """Those that recent papers share, commonest first."""
