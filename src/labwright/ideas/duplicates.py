@@ -9,7 +9,7 @@ from labwright.ideas.wording import same_wording
 from labwright.literature.text import words
 
 # The least cosine similarity of a paraphrase, for each model's weights: see benchmarks/gate.py.
-THRESHOLDS = {MINILM: 0.72}
+THRESHOLDS = {MINILM: 0.73}
 
 
 def paraphrased(embedder: Embedder, idea: str, earlier: Sequence[str]) -> int | None:

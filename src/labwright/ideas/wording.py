@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 from py_rust_stemmers import SnowballStemmer
 
@@ -17,17 +18,12 @@ IDLE = set(
     lets add put set take go goes has have among between from about out""".split()
 )
 NEGATIONS = {"no", "not", "never", "without", "cannot", "nor", "t"}
-ARROWS = {"to", "with", "by", "for", "than", "before", "after", "into", "over", "instead", "not"}
 # Numbers keep their signs and points, and operators count as words.
 SYMBOL = re.compile(r"(?<!\w)-?\d+(?:\.\d+)?(?:e-?\d+)?|[<>+*^]")
 
 
 def same_wording(one: str, other: str) -> bool:
-    return (
-        telling(one) == telling(other)
-        and marks(one) == marks(other)
-        and not (arrows(one) - arrows(other)) & {(c, b, a) for a, b, c in arrows(other)}
-    )
+    return telling(one) == telling(other) and marks(one) == marks(other) and not swapped(one, other)
 
 
 def telling(text: str) -> set[str]:
@@ -38,8 +34,8 @@ def marks(text: str) -> tuple[list[str], Counter[str]]:
     return SYMBOL.findall(text), Counter(word for word in words(text) if word in NEGATIONS)
 
 
-def arrows(text: str) -> set[tuple[str, str, str]]:
-    """What stands on each side of a word with a direction, as in "replace SGD with Adam"."""
-    kept = [STEMMER.stem_word(w) for w in words(text) if w in ARROWS or w not in IDLE]
-    links = set(map(STEMMER.stem_word, ARROWS))
-    return {each for each in zip(kept, kept[1:], kept[2:], strict=False) if each[1] in links}
+def swapped(one: str, other: str) -> bool:
+    """Whether two words changed places, as in "replace SGD with Adam" and its reverse."""
+    left, right = (set(pairwise([*STEMMER.stem_words(words(text)), ""])) for text in (one, other))
+    changes = {(a, b) for a, then in left - right for b, too in right - left if then == too}
+    return any((b, a) in changes for a, b in changes)
