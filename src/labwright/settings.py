@@ -18,6 +18,7 @@ Role = Literal[
     "drafting",
     "judge",
     "idea",
+    "assessor",
     "execution",
     "check",
     "inspection",
@@ -154,6 +155,32 @@ class Drafting(Input):
     """How often a drafted study that fails, or misses the question, is sent back."""
 
 
+class Ideation(Input):
+    pool: int = Field(default=0, ge=0, le=30)
+    """Ideas in a first pool. With none, a campaign's agents propose one idea a cycle."""
+    generations: int = Field(default=1, ge=0, le=10)
+    """How often the chosen ideas are varied, assessed and chosen among again."""
+    variants: int = Field(default=2, ge=1, le=5)
+    """Variants of each chosen idea, in each generation."""
+    top: int = Field(default=3, ge=1, le=10)
+    """Ideas that are chosen in each generation, and written up after the last."""
+    components: int = Field(default=3, ge=1, le=6)
+    """The most components in an idea's methodology. Each takes a cycle."""
+    deviations: float = Field(default=1, ge=0)
+    """The gain that keeps a component, in deviations of the difference between two trials."""
+    source: str | None = None
+    """An ideas.json from `labwright ideas`, or its folder, to take instead of a new pool."""
+
+    @field_validator("source")
+    @classmethod
+    def whole_path(cls, path: str | None) -> str | None:
+        return path and str(Path(path).expanduser().absolute())
+
+    @property
+    def wanted(self) -> bool:
+        return bool(self.pool or self.source)
+
+
 class Control(Input):
     share: float = Field(default=1.0, ge=0, le=1)
     """The control arm's trials, as a share of the search's."""
@@ -215,6 +242,7 @@ class Plan(Input):
     """`few` saves the trials that attack the study, and most of those that test a leader."""
     budget: Budget = Budget()
     drafting: Drafting = Drafting()
+    ideas: Ideation = Ideation()
     control: Control = Control()
     ablation: Ablation = Ablation()
     final: Final = Final()

@@ -11,8 +11,8 @@ from labwright.campaign.campaign import Campaign
 from labwright.campaign.drafting import run_baseline
 from labwright.campaign.final_evaluation import DISCOUNT
 from labwright.campaign.lab import Order
-from labwright.campaign.sensitivity import Sensitivity, sensitivity
-from labwright.facts.scores import deviation, mean_gain
+from labwright.campaign.sensitivity import Sensitivity, sensitivity, useful_gain
+from labwright.facts.scores import deviation, mean_gain, values
 from labwright.ledger.entries import Trial
 from labwright.search.tuner import Tuner
 from labwright.stats.power import seeds_needed
@@ -46,13 +46,15 @@ def forecast(campaign: Campaign) -> Forecast:
     lead, pace = sample_candidates(campaign, first, min(affordable, MOST_SAMPLED))
     counts, programs = search_counts(campaign, pace)
     counts["drafting"] += len(attacks_on(campaign, first))
-    useful = sensitivity(campaign, baseline, 2).useful
-    noise = math.sqrt(2) * deviation(baseline, campaign.record.spec.metric.name)
+    metric = campaign.record.spec.metric
+    own_noise = deviation(baseline, metric.name)
+    useful = useful_gain(metric, fmean(values(baseline, metric.name)), own_noise)
+    noise = math.sqrt(2) * own_noise
     room = budget.room_after(campaign, sum(counts.values()), pace)
     most = max(2, int(min(budget.most_final_seeds(campaign), room / programs)))
     # The best of many draws grows with the root of the logarithm of their number.
     lead *= math.sqrt(math.log(max(counts["search"], 2)) / math.log(MOST_SAMPLED))
-    target = max(DISCOUNT * lead, campaign.record.spec.metric.margin or 0) or useful
+    target = max(DISCOUNT * lead, metric.margin or 0) or useful
     needs = (seeds_needed(luck * target, noise, ALPHA / 2, most) for luck in LUCK)
     final = campaign.settings.final.seeds or round(fmean(needs))
     counts |= {"final": final * programs, "replay": campaign.settings.replay.trials}

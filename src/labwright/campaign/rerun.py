@@ -13,7 +13,7 @@ from labwright.settings import Settings
 STEPS = [output.step for output in Output.__subclasses__()]
 StepName = StrEnum("StepName", STEPS)  # type: ignore[misc]
 # Settings that can change what is compared on the final split.
-DECISIVE = {"seed", "direction", "drafting", "probes", "control", "ablation", "final"}
+DECISIVE = {"seed", "direction", "drafting", "ideas", "probes", "control", "ablation", "final"}
 
 
 def step_named(name: str) -> str:

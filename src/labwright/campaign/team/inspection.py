@@ -88,7 +88,9 @@ def jump(crew: Crew, trial: Trial) -> list[str]:
 
 def clear(crew: Crew, program: str) -> bool:
     """For one that has come to lead since its cycle. An earlier campaign cleared the incumbent."""
-    if not (idea := Ideas(crew.campaign.record).made_by.get(program)):
+    ideas = Ideas(crew.campaign.record)
+    account = ideas.account(program)
+    if not (idea := ideas.made_by.get(program)) or (account and not account["fault"]):
         return True
     verdict = inspect_leader(crew, idea.programs)
     if verdict.outcome != "accepted":

@@ -1,0 +1,1 @@
+"""A pool of ideas: surveyed, evolved, assessed and written up before any code."""
