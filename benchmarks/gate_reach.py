@@ -14,7 +14,7 @@ from labwright.ideas.papers import FEWEST
 from labwright.ideas.reach import reach_of
 from labwright.literature.work import Work
 
-TASKS = 60
+TRIED = 60  # The first tasks served to choose the rule, so they are left out.
 PAPER = re.compile(r"\*\*Title\*\*: (.+?)(?: \(arXiv.*)?\n.*\n\s*- \*\*Summary\*\*: (.+)")
 
 
@@ -33,7 +33,7 @@ def tasks(checkout):
 
 
 def main(checkout):
-    embedder, found = open_embedder(), list(tasks(checkout))[:TASKS]
+    embedder, found = open_embedder(), list(tasks(checkout))[TRIED:]
     for form in "whole", "brief":
         for name, shift in {"its own papers": 0, "another task's": len(found) // 2}.items():
             far = [

@@ -10,7 +10,6 @@ from labwright.ledger.exploring import Neighbour, Reach
 from labwright.literature.work import Work
 
 NEAREST = 3
-UNUSUAL = 0.9
 
 
 def nearest(
@@ -29,7 +28,7 @@ def nearest(
 def reach_of(
     embedder: Embedder | None, idea: str, papers: Sequence[Work], complete: bool = True
 ) -> Reach:
-    """Distant only if it is further from every paper than 90% of their excerpts are from any other.
+    """Distant only if it is further from every paper than any excerpt of one is from the others.
 
     Unless the search for `papers` was `complete`, the work that it extends may just be missing.
     """
@@ -38,7 +37,7 @@ def reach_of(
     near, papers = nearest(embedder, idea, papers), distinct(papers)
     if len(papers) < FEWEST:
         return Reach(nearest=near)
-    bar = float(np.quantile(gaps(embedder, papers, length_of([idea])), UNUSUAL, method="higher"))
+    bar = max(gaps(embedder, papers, length_of([idea])))
     if near[0].distance <= bar:
         return Reach(label="local", nearest=near, bar=bar)
     return Reach(label="distant" if complete else "unmeasured", nearest=near, bar=bar)
