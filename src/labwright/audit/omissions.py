@@ -46,6 +46,7 @@ def owed(cast: Cast) -> dict[str, list[str]]:
     conditional = {
         "the number of search trials": ("search.trials", summary.trials["search"]),
         "the number of ideas that were tried": ("ideas", summary.by_agents),
+        "the winner's reach": ("winner.reach", summary.by_agents),
         "the number of failed trials": ("failed", summary.failures),
         "the repeated opening of the final split": ("openings.own", summary.openings > 1),
         "the series' openings": ("series.openings", summary.opening.number > summary.openings),

@@ -13,6 +13,7 @@ from labwright.audit.form import check_form
 from labwright.audit.latex import printed_part, read_latex
 from labwright.audit.numbers import Numerals
 from labwright.audit.omissions import check_complete
+from labwright.audit.reach import Reaches
 from labwright.audit.strength import check_strength
 from labwright.facts.fact import Facts, claims_in
 from labwright.facts.summary import Summary
@@ -57,13 +58,14 @@ def check_source(read: Read, folder: str, summary: Summary, facts: Facts) -> lis
 
 
 def check_prose(document: Document, cast: Cast) -> Iterator[Finding]:
-    numerals, experiments = Numerals(cast), Experiments(cast)
+    numerals, experiments, reaches = Numerals(cast), Experiments(cast), Reaches(cast)
     for passage in cast.with_subjects(document.passages):
         yield from numerals.check(passage)
         yield from check_attribution(passage, cast)
         yield from check_direction(passage, cast)
         yield from check_strength(passage, cast)
         yield from experiments.check(passage)
+        yield from reaches.check(passage)
 
 
 def wrong_facts(file: str, source: str, facts: Facts) -> Iterator[Finding]:

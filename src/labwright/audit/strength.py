@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from labwright.audit.cast import EVERY_PART, REMOVAL, Cast, Mention, is_hedged
 from labwright.audit.document import CITE, FACT, Passage
-from labwright.ledger.outputs import Finding, Library
+from labwright.ledger.outputs import Finding
 
 CLAIMS = {
     "better": r"out(?:perform|score|class|strip)\w+|surpass\w*|exceed\w*|beat(?:s|ing|en)?|superior"
@@ -37,7 +37,6 @@ DEFINITION = re.compile(
 )
 WE = re.compile(r"(?i)^\W*(?:it|its|this|we|our|the results?|these results)\b")
 BEST = re.compile(r"(?i)\bstate[- ]of[- ]the[- ]art|best (?:known|published|ever)|unprecedented")
-NEW = re.compile(r"(?i)\bnovel\b|\bthe first (?:to|method|work|study)\b|for the first time")
 
 
 def check_strength(passage: Passage, cast: Cast) -> Iterator[Finding]:
@@ -118,7 +117,3 @@ def check_boasts(passage: Passage, clause: str, cast: Cast) -> Iterator[Finding]
     if (boast := BEST.search(clause)) and not is_hedged(clause[: boast.start()]):
         problem = "no comparison with the published best was made"
         yield passage.finding("overstated", f"{cast.shown(clause)} claims too much: {problem}")
-    searched = cast.summary.record.output(Library).complete
-    if not searched and (boast := NEW.search(clause)) and not is_hedged(clause[: boast.start()]):
-        problem = "no search of the literature was completed"
-        yield passage.finding("overstated", f"{cast.shown(clause)} claims novelty, but {problem}")

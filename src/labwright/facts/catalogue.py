@@ -6,6 +6,7 @@ from statistics import fmean
 
 from labwright.facts.agents import add_agent_facts, add_spending
 from labwright.facts.code import add_code_facts
+from labwright.facts.exploring import add_gate_facts
 from labwright.facts.fact import Facts
 from labwright.facts.final import Comparison, ConditionResult
 from labwright.facts.gaps import not_established
@@ -49,6 +50,7 @@ def compute_facts(summary: Summary) -> Facts:
         catalogue.series(summary.series)
     if summary.by_agents:
         add_agent_facts(catalogue.facts, summary)
+        add_gate_facts(catalogue.facts, summary)
     if summary.by_agents or summary.record.all(Turn):
         add_spending(catalogue.facts, summary)
     return catalogue.facts

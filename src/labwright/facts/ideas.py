@@ -41,6 +41,11 @@ def latest_ideas(record: Record) -> list[Idea]:
     return list(map(standing, sorted(latest.values(), key=lambda idea: idea.seq)))
 
 
+def is_untested(idea: Idea) -> bool:
+    """No sound program came of it, which says nothing against the idea."""
+    return bool(idea.title) and idea.outcome not in ("accepted", "disqualified")
+
+
 def inspection_key(program: str) -> str:
     return f"inspect-{program[:12]}"
 

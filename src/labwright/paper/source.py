@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from labwright.facts.agents import listed_ideas
+from labwright.facts.exploring import pool_of, profiles
 from labwright.facts.fact import Facts
 from labwright.facts.people import disclosures
 from labwright.facts.summary import Summary, script_figures
@@ -101,6 +102,8 @@ class Composer:
             "figures": self.figures,
             "floats": self.floats,
             "listed": listed_ideas(summary),
+            "pooled": pool_of(summary),
+            "profiles": profiles(summary),
             "people": range(1, len(disclosures(summary.record)) + 1),
             "lineage": summary.ideas.ancestry(summary.final.winner),
             "knob_number": {name: number for number, name in enumerate(summary.spec.knobs, 1)},
@@ -143,6 +146,7 @@ def floats_of(summary: Summary, figures: list[str]) -> dict[str, str]:
         ),
         "fig:gains": ("gains" in figures, "those gains as a plot of intervals"),
         "fig:search": ("search" in figures, "each candidate's search score, beside the control's"),
+        "tab:profile": (profiles(summary), "how widely the ideas spread, beside human papers"),
         "tab:knobs": (
             tuned and 0 < len(summary.spec.knobs) <= 25,
             "the baseline's knobs, as tuned",

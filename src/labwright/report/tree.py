@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from labwright.facts.ideas import OUTCOMES
+from labwright.facts.exploring import REACHES, nearest_work
+from labwright.facts.ideas import OUTCOMES, is_untested
 from labwright.facts.scores import broken_guards, by_program, values
 from labwright.facts.summary import Summary
 from labwright.facts.text import counted
@@ -25,6 +26,7 @@ class Branch:
     outcome: str = ""
     tone: str = ""
     notes: dict[str, str] = field(default_factory=dict)
+    reach: str = ""
 
 
 def branches(summary: Summary) -> list[Branch]:
@@ -70,9 +72,16 @@ def idea_branch(summary: Summary, idea: Idea, depth: int, trials: list[Trial]) -
         row.score = ideas.score(best := ideas.best(idea.programs))
         if ideas.broken_guards(best):
             row.outcome, row.tone = "breaks a guard", "warning"
+        elif idea.kept is False:
+            row.outcome = "not kept"
+    elif is_untested(idea):
+        row.outcome, row.tone = f"{row.outcome}, so untested", "warning"
+    if idea.reach.label != "unmeasured":
+        row.reach = REACHES[idea.reach.label]
     parents = " and ".join(ideas.name_of(p) for p in (cycle.parent, cycle.other) if p)
     notes = {"Hypothesis": idea.hypothesis, "Notes": idea.notes, "Outcome": idea.reason}
-    row.notes = {name: text for name, text in (notes | {"Built on": parents}).items() if text}
+    notes |= {"Built on": parents, "Nearest work": nearest_work(idea.reach)}
+    row.notes = {name: text for name, text in notes.items() if text}
     return row
 
 

@@ -11,6 +11,7 @@ from labwright.campaign.team.dossier import dossier_files, dossier_values
 from labwright.campaign.team.panel import SpentError
 from labwright.campaign.team.turn import Question
 from labwright.facts.catalogue import compute_facts
+from labwright.facts.exploring import winners_reach
 from labwright.facts.fact import as_printed
 from labwright.facts.summary import Summary
 from labwright.guest import desk
@@ -60,13 +61,15 @@ class Writer:
             validate=lambda _, tree: self._set(tree),
             run_trial=self._try,
         )
+        searched = self.campaign.record.output(Library).complete
         result = crew.ask(
             question,
             **dossier_values(self.summary, self.facts),
             sections=drafts.SECTIONS,
             floats=self.composer.floats,
             pages=self.campaign.settings.paper.pages,
-            searched=self.campaign.record.output(Library).complete,
+            searched=searched,
+            distant=searched and winners_reach(self.summary) == "distant",
             template=self._plain_report(),
             name=draft.name,
             findings="\n".join(map(describe, findings)),
