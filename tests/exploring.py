@@ -1,10 +1,13 @@
 """Runs scripted agents as far as their winner, and reads what they did."""
 
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
-from helpers import new_campaign, write_study
-from scripted_team import PROGRAM, STUDY, answer, team
+from conftest import open_sandbox
+from helpers import new_campaign, run_campaign, write_study
+from scripted_library import Paper, ScriptedLibrary
+from scripted_model import KEY, ScriptedModel
+from scripted_team import METHODS, PROGRAM, STUDY, answer, brainstorm, implement, pitch, team, write
 
 from labwright.campaign.drafting import DRAFTING
 from labwright.campaign.exploration import EXPLORATION
@@ -14,6 +17,51 @@ from labwright.ledger.store import Ledger
 
 ONE = ["workers=1", "budget.ideas=1"]
 DONE = answer(notes="Done.")
+POOL = ["ideas.pool=4", "ideas.top=2", "ideas.variants=1", "ideas.components=2"]
+ABSTRACTS = {
+    "Learning with momentum": "Averaging past gradients speeds up the descent of neural networks.",
+    "Learning from augmented images": "Translated and rotated pictures teach a network invariance.",
+    "Ensemble learning": "Many weak models that vote make fewer errors than one strong model.",
+    "Curriculum learning": "Presenting simple examples before hard ones finds better minima.",
+    "Learning with smoothed labels": "Soft targets calibrate the confidence of a classifier.",
+    "Learning sparse networks": "Pruning small weights keeps a network's accuracy.",
+    "Learning with whitened features": "Decorrelated inputs improve a network's conditioning.",
+    "Learning by distillation": "A small network imitates the outputs of a large network.",
+}
+PAPERS = [
+    Paper(title, year=2020 + n % 3, doi=f"10.5555/{n}", abstract=abstract)
+    for n, (title, abstract) in enumerate(ABSTRACTS.items())
+]
+PUBLISHED = {"title": "Learning by summing parts", "limitations": ["It ignores rare classes."]}
+
+
+def searching(library):
+    return ["literature.sources=openalex", f"literature.urls.openalex={library.urls['openalex']}"]
+
+
+@pytest.fixture(scope="session")
+def pool_run(tmp_path_factory):
+    """The run folder of a finished campaign with a pool. Copy it before changing it.
+
+    Idea 5 rewords idea 1. Of the four components, one fails, one gains nothing and two are kept.
+    A fifth cycle is an ordinary one.
+    """
+    open_sandbox("bubblewrap")
+    folder = tmp_path_factory.mktemp("pool")
+    first = [pitch(title) for title in [*list(METHODS)[:4], "Heavy-ball momentum"]]
+    idle, giving_up = (
+        write("parts.py", "PARTS['idle'] = 0", True) + DONE,
+        answer(notes="", give_up=True),
+    )
+    builds = in_turn(implement, giving_up, idle, implement)
+    with ExitStack() as stack:
+        model, library = map(stack.enter_context, (ScriptedModel(), ScriptedLibrary(PAPERS)))
+        stack.enter_context(pytest.MonkeyPatch.context()).setenv("OPENAI_API_KEY", KEY)
+        model.brain = team(brainstorm=in_turn(answer(ideas=first), brainstorm), implement=builds)
+        settings = [*model.settings(), *searching(library), *POOL, "ideas.pool=5", "workers=1"]
+        settings += ["budget.ideas=5", "control.share=0", "ablation.max=0", "agents.baselines=0"]
+        run_campaign(folder, PROGRAM, settings=settings, paper=PUBLISHED, **STUDY)
+    return folder / "run"
 
 
 @pytest.fixture

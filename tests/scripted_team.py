@@ -1,6 +1,7 @@
 """Scripted answers for every role, as shell commands. Run as a program, it is a `command` agent."""
 
 import json
+import random
 import re
 import shlex
 import subprocess
@@ -13,6 +14,23 @@ P = json.load(open("params.json"))
 def f(): return sum(PARTS.values()) + P["x"] / 10 + P.get("boost", 0) + np.random.normal(0, 0.01)
 """
 STUDY = {"knobs": {"x": {"low": 0, "high": 1}}, "files": {"program/parts.py": "PARTS = {}\n"}}
+NOUNS = """anchor bakery cactus dolphin engine fiddle glacier harbour insulin jungle kettle ladder
+magnet needle orchard pepper quartz rocket saddle tunnel umbrella volcano walnut xylophone yoghurt
+zebra attic bishop canyon dentist eagle fossil garlic helmet island jacket kitten lemon""".split()
+METHODS = {
+    "Heavy-ball momentum": "Averaging past gradients damps the oscillation of the weights",
+    "Shifted images": "Training on translated copies of each picture teaches invariance",
+    "A committee": "Several models that vote cancel one another's independent errors",
+    "Whitened inputs": "Decorrelating the features makes the problem better conditioned",
+    "Easy examples first": "A curriculum from simple to hard cases avoids poor minima",
+    "Soft targets": "Label smoothing keeps the classifier from becoming overconfident",
+    "Pruned connections": "Removing the smallest synapses leaves a sparse and robust network",
+    "Nearest prototypes": "Comparing with stored class centres needs no training at all",
+    "Spiking units": "Neurons that fire in time carry more information than rates do",
+    "Evolved rules": "A genetic algorithm breeds the update rule instead of designing it",
+    "A teacher's hints": "Distilling a large model passes its dark knowledge to a small one",
+    "Fourier features": "Random sinusoids approximate a kernel machine cheaply",
+}
 ANALYSIS = """
 import json, matplotlib.pyplot as plt
 scores = [t["metrics"]["score"] for t in json.load(open(".labwright/trials.json")) if t["metrics"]]
@@ -45,9 +63,59 @@ def role_in(prompt):
 
 def propose(prompt):
     name = f"part{chr(97 + len(set(re.findall(r'part[a-z]', prompt))) % 26)}"
-    return answer(
-        title=name, hypothesis="It adds 0.5.", plan=f"Add {name}.", rubric=["It is added."]
-    )
+    # Without words of its own, the gate would rightly take each idea for the one before.
+    hypothesis = f"It adds 0.5. {' '.join(random.sample(NOUNS, 6))}."
+    return answer(title=name, hypothesis=hypothesis, plan=f"Add {name}.", rubric=["It is added."])
+
+
+def pitch(title, **more):
+    hypothesis = f"{METHODS.get(title, title)}."
+    return {"title": title, "hypothesis": hypothesis, "approach": "So.", "keywords": title} | more
+
+
+def numbers_in(prompt):
+    return json.loads(f"[{re.search(r'each of the ideas ([0-9, ]+)', prompt)[1]}]")
+
+
+def survey(prompt):
+    return answer(queries=["learning"])
+
+
+def unused(prompt):
+    count = int(re.search(r"(\d+) (?:ideas\. Another|in all)", prompt)[1])
+    return [title for title in METHODS if title not in prompt][:count]
+
+
+def brainstorm(prompt):
+    return answer(ideas=[pitch(title) for title in unused(prompt)])
+
+
+def evolve(prompt):
+    parent = int(re.search(r"Idea (\d+):", prompt)[1])
+    return answer(ideas=[pitch(title, parent=parent) for title in unused(prompt)])
+
+
+def assess(prompt, score=lambda number: min(10, 3 + number)):
+    criteria = "coherence", "credibility", "verifiability", "novelty", "alignment"
+    ratings = [{"idea": n, **dict.fromkeys(criteria, score(n))} for n in numbers_in(prompt)]
+    return answer(ideas=[{"critique": "It is vague.", **each} for each in ratings])
+
+
+def compare(prompt, work=1, overlap="adapted"):
+    found = {"work": work, "overlap": overlap, "difference": "It has more parts."}
+    return answer(ideas=[{"idea": number, **found} for number in numbers_in(prompt)])
+
+
+def specify(prompt):
+    def components(number):
+        title = re.search(rf"Idea {number}: (.*)", prompt)[1]
+        most = int(re.search(r"at most (\d) component", prompt)[1])
+        rest = {"hypothesis": f"{METHODS.get(title, title)}.", "plan": "Add.", "rubric": ["Added."]}
+        return [{"title": f"{title}, part {letter}", **rest} for letter in "ABCDEF"[:most]]
+
+    method = {"equations": ["s = sum(parts)"], "steps": ["Add the parts up."]}
+    ideas = [{"idea": n, **method, "components": components(n)} for n in numbers_in(prompt)]
+    return answer(ideas=ideas)
 
 
 def implement(prompt):
@@ -95,6 +163,7 @@ def team(**changes):
     roles = {
         f.__name__: f for f in (attack, propose, implement, check, inspect, plan, analyse, audit)
     }
+    roles |= {f.__name__: f for f in (survey, brainstorm, evolve, assess, compare, specify)}
     roles |= {"write": draft, **changes}
     return lambda prompt: roles[role_in(prompt)](prompt)
 

@@ -168,6 +168,8 @@ class Ideation(Input):
     """The most components in an idea's methodology. Each takes a cycle."""
     deviations: float = Field(default=1, ge=0)
     """The gain that keeps a component, in deviations of the difference between two trials."""
+    embedder: str | None = None
+    """The gate's model: a Hugging Face repository, a folder or `none`. Else all-MiniLM-L6-v2."""
     source: str | None = None
     """An ideas.json from `labwright ideas`, or its folder, to take instead of a new pool."""
 

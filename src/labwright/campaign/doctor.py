@@ -58,6 +58,9 @@ def check_tuner(settings: Settings, sandbox: Sandbox) -> str:
     if any([settings.model, settings.command, unused, settings.worker, settings.direction]):
         problem = "it is the tuner, which would ignore the model, command, roles or direction"
         raise InputError.at("settings", "agent", problem, "add --set agent=NAME, such as api")
+    if settings.ideas.wanted:
+        problem = "it is the tuner, which makes and takes no pool of ideas"
+        raise InputError.at("settings", "agent", problem, "add --set agent=NAME, such as api")
     return "the tuner, which needs no model"
 
 

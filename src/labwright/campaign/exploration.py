@@ -4,6 +4,7 @@ from functools import partial
 
 from labwright.campaign import budget
 from labwright.campaign.campaign import Campaign
+from labwright.campaign.ideation.campaigning import gate_metrics
 from labwright.campaign.race import Arms, Race
 from labwright.campaign.stage import Done, Stage
 from labwright.campaign.team.crew import Crew
@@ -14,12 +15,15 @@ from labwright.facts.scores import BySeed, mean_gain, values
 from labwright.facts.text import counted
 from labwright.ledger.entries import Guidance, Trial
 from labwright.ledger.outputs import Exploration, Qualification
+from labwright.search.lineages import eligible
 
 
 def explore(campaign: Campaign, qualification: Qualification) -> Done[Exploration]:
     baseline = {trial.seed: trial for trial in campaign.record.at(Trial, qualification.trials)}
     search = Race(campaign, "search", budget.search_trials(campaign), baseline)
-    control, trials = (by_agents if campaign.has_agents else by_tuner)(campaign, search, baseline)
+    pairs = Pairs(campaign, search.wanted) if campaign.has_agents else None
+    control, trials = by_agents(pairs, search) if pairs else by_tuner(campaign, search, baseline)
+    taken_up = [idea for idea in Ideas(campaign.record).ended if idea.title]
     output = Exploration(
         winner=search.best(),
         control=control.best(),
@@ -27,8 +31,13 @@ def explore(campaign: Campaign, qualification: Qualification) -> Done[Exploratio
         candidates=sorted(c.seq for race in (search, control) for c in race.candidates.values()),
         trials=sorted(trial.seq for trial in trials),
         cut_short=search.cut_short,
+        profile=pairs.gate.profile(taken_up) if pairs else None,
+        unmeasured=pairs.gate.unmeasured() if pairs and taken_up else [],
     )
-    return Done(output, *describe(search, output, trials))
+    summary, metrics = describe(search, output, trials)
+    if pairs:
+        summary, metrics = about_pool(pairs) + summary, metrics | gate_metrics(campaign, output)
+    return Done(output, summary, metrics)
 
 
 def by_tuner(campaign: Campaign, search: Race, baseline: BySeed) -> tuple[Race, list[Trial]]:
@@ -36,12 +45,12 @@ def by_tuner(campaign: Campaign, search: Race, baseline: BySeed) -> tuple[Race, 
     return control, run(campaign, search, control)
 
 
-def by_agents(campaign: Campaign, search: Race, baseline: BySeed) -> tuple[Race, list[Trial]]:
+def by_agents(pairs: Pairs, search: Race) -> tuple[Race, list[Trial]]:
     """Money may end the search at any time, so the control follows it, with as many trials."""
-    pairs = Pairs(campaign, search.wanted)
+    campaign, baseline = pairs.campaign, search.baseline
     pairs.run()
     candidates, seed = pairs.bench.candidates, campaign.search_seed(0)
-    search.enter(candidates, Ideas(campaign.record).made_by)
+    search.enter(candidates, eligible(Ideas(campaign.record)))
     search.cut_short = pairs.rota.cut_short
     trials = [t for program in candidates if (t := campaign.record.trial("search", program, seed))]
     trials += run(campaign, search)
@@ -80,11 +89,17 @@ def describe(
     return summary, {"best_trial": best, "search_gain": lead, **counts}
 
 
+def about_pool(pairs: Pairs) -> str:
+    if pairs.pool:
+        return f"{counted(len(pairs.pool.finalists), 'idea')} from a pool; "
+    return "no pool was made; " * pairs.settings.ideas.wanted
+
+
 def dependencies(campaign: Campaign) -> object:
     settings = campaign.settings
     guidance = settings.direction, len(campaign.record.all(Guidance))
     limits = settings.budget.trials, settings.budget.total, settings.budget.hours
-    return limits, settings.control, guidance
+    return limits, settings.control, guidance, settings.ideas.wanted
 
 
 EXPLORATION = Stage(Exploration, explore, dependencies)

@@ -11,6 +11,7 @@ from labwright.campaign.auditing import audit_packages
 from labwright.campaign.campaign import Campaign, open_campaign
 from labwright.campaign.doctor import check_agents, no_tex
 from labwright.campaign.gates import GateError
+from labwright.campaign.ideation.campaigning import check_source
 from labwright.campaign.team import scripts
 from labwright.campaign.writing import check_venue
 from labwright.errors import AuditError, InputError, MachineError
@@ -38,6 +39,7 @@ def check_means(campaign: Campaign) -> None:
     if not campaign.record.spec.knobs and not campaign.has_agents:
         log.warning("The study has no knobs, so the tuner can only measure the baseline.")
     check_venue(campaign)
+    check_source(campaign)
     if agents_have_work(campaign):
         checks = list(check_agents(campaign.settings, campaign.sandbox))
         if failed := [check.detail for check in checks if not check.passed]:

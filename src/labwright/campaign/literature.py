@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.stage import Done, Stage
@@ -26,7 +27,8 @@ MOST_QUERIES = 5
 def look_up(campaign: Campaign, selection: Selection) -> Done[Library]:
     settings, queries = campaign.settings, queries_of(campaign, selection.winner)
     known = method_works()
-    for key, work in own_works(campaign, " ".join(queries)):
+    start = campaign.record.start
+    for key, work in own_works(start.references, start.papers, " ".join(queries)):
         known[key_for(work, key, set(known))] = work
     checks = verify(settings.literature, known)
     sources = {key: as_source(work, checks[key]) for key, work in known.items()}
@@ -47,11 +49,10 @@ def queries_of(campaign: Campaign, winner: str) -> list[str]:
     return [query for query in (spec.title, spec.question, *titles) if words(query)][:MOST_QUERIES]
 
 
-def own_works(campaign: Campaign, topic: str) -> list[tuple[str, Work]]:
+def own_works(references: str, papers: list[dict[str, Any]], topic: str) -> list[tuple[str, Work]]:
     """Of a whole library, those nearest to the topic. One that is listed twice counts once."""
-    start = campaign.record.start
-    entries = list(parse_bibliography(start.references, Path("references.bib")).items())
-    entries += [("", Work.model_validate(paper)) for paper in start.papers]
+    entries = list(parse_bibliography(references, Path("references.bib")).items())
+    entries += [("", Work.model_validate(paper)) for paper in papers]
     if len(entries) > MOST_OWN:
         keys = {id(work): key for key, work in entries}
         ranked = rank_own(topic, (work for _, work in entries))[:MOST_OWN]

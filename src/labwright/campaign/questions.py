@@ -10,6 +10,8 @@ from labwright.facts.summary import Summary
 from labwright.facts.text import counted, duration
 from labwright.ledger.outputs import Audit, Qualification, Review
 
+POOL = "The agents first evolve a pool of ideas. They will heed a note that you give now."
+
 
 def about_study(campaign: Campaign) -> str:
     record, settings = campaign.record, campaign.settings
@@ -28,6 +30,7 @@ def about_study(campaign: Campaign) -> str:
         *(f"Rule, by an agent: {each.rule} It closes this: {each.how}" for each in plan.loopholes),
         *filter(None, [*plan.weaknesses, plan.warning]),
         f"{cost}.",
+        *([POOL] if settings.ideas.pool and not settings.ideas.source else []),
     ]
     return "\n".join(lines)
 

@@ -7,10 +7,12 @@ from labwright.blocks.prefect_server import connect_to_server
 from labwright.campaign.begin import new_campaign
 from labwright.campaign.checks import checked_study
 from labwright.campaign.forecast import Forecast, forecast
+from labwright.campaign.ideation.pool import most_turns
+from labwright.campaign.ideation.saved import read_finalists
 from labwright.campaign.series import inherit
 from labwright.cli.terminal import Terminal
-from labwright.facts.text import duration
-from labwright.settings import load_settings
+from labwright.facts.text import counted, duration
+from labwright.settings import Settings, load_settings
 
 SERVER_SECONDS = 6
 
@@ -28,6 +30,7 @@ def plan(
             agents = f", besides agents' turns for up to ${campaign.usd_cap:g}"
     seconds = found.seconds + (0 if connect_to_server() else SERVER_SECONDS)
     show(terminal, found, duration(seconds) + agents * bool(settings.active_roles))
+    pool = show_pool(terminal, settings)
     terminal.answer(
         {
             "trials": found.trials | {"total": sum(found.trials.values())},
@@ -37,8 +40,22 @@ def plan(
             "final_seeds": found.final_seeds,
             "detectable_gain": found.sensitivity.detectable,
             "warning": found.sensitivity.warning,
+            **pool,
         }
     )
+
+
+def show_pool(terminal: Terminal, settings: Settings) -> dict[str, int]:
+    options = settings.ideas
+    if settings.agent == "tuner" or not options.wanted:
+        return {}
+    cycles = options.top * options.components
+    if options.source:
+        cycles = sum(len(each.methodology.components) for each in read_finalists(options.source))
+    turns = most_turns(settings)
+    before = f"about {counted(turns, 'turn')} before any code"
+    terminal.say(f"Pool of ideas: {before}, then up to {counted(cycles, 'cycle')}", "bold")
+    return {"pool_turns": turns, "pool_cycles": cycles}
 
 
 def show(terminal: Terminal, found: Forecast, time: str) -> None:

@@ -4,7 +4,8 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from labwright.ledger.outputs import Experiment, Finding
+from labwright.ledger.exploring import Profile, Reach
+from labwright.ledger.outputs import Assessment, Experiment, Finalist, Finding, Sketch
 from labwright.settings import Role, Settings
 from labwright.study.spec import Layout, Params, Side, StudySpec
 from labwright.trials.outcome import Curves, Split, Status, Twist
@@ -138,6 +139,61 @@ class Candidate(Entry):
     """The agents' cycle that made it, if they did."""
 
 
+class Subject(Entry):
+    """What `labwright ideas` was asked about. First in a ledger that has no campaign."""
+
+    kind = "subject"
+    title: str
+    text: str
+    """The study's question, or the outline."""
+
+
+class Survey(Entry):
+    """What the literature services gave, so that a resume sees the same."""
+
+    kind = "survey"
+    whole: bool
+    """Whether it is of the whole topic, and not of one idea."""
+    queries: list[str]
+    works: list[dict[str, Any]]
+    answered: list[str]
+    complete: bool
+    """Whether every named service answered every query."""
+
+
+class Generation(Entry):
+    """A pool's first ideas, numbered 0, or one round of variants."""
+
+    kind = "generation"
+    seed: int
+    number: int
+    sketches: list[Sketch]
+    """The new ideas, duplicates among them."""
+    assessments: dict[int, Assessment]
+    """Of the new ideas that were kept, and of their parents again."""
+    chosen: list[int]
+    """In order of choice: for promise, and for distance from those before."""
+    reframed: bool = False
+    """Whether it was sent back as narrow, and has more ideas for that."""
+
+
+class Pool(Entry):
+    """The ideas that were written up, in the order in which they are tried. The last one holds."""
+
+    kind = "pool"
+    seed: int
+    generation: int
+    finalists: list[Finalist]
+    profile: Profile | None
+    """Of all the generations' ideas but the duplicates."""
+    unmeasured: list[str]
+    """What the gate could not measure, and why, in sentences."""
+    cut_short: str | None = None
+    """What ended the evolution before its last generation."""
+    imported: bool = False
+    """Whether the ideas, their assessments and their methodologies came from `ideas.source`."""
+
+
 class Cycle(Entry):
     """A worker's start on one idea."""
 
@@ -150,6 +206,10 @@ class Cycle(Entry):
     """A second program, whose gain is to be combined with the parent's."""
     request: int | None = None
     """The row of the test that a person asked for, if the cycle is that test."""
+    finalist: int | None = None
+    """The number of the pool's idea, if the cycle adds one of its components."""
+    component: int = 0
+    """That component's place in the methodology, from 0."""
 
 
 class Idea(Entry):
@@ -167,6 +227,11 @@ class Idea(Entry):
     """Those that may win: the checked program, then its tuned forms."""
     rules: int = 0
     """How many rules there were when it was checked."""
+    reach: Reach = Reach()
+    duplicates: int = 0
+    """Proposals in this cycle that only reworded a tested idea, and were sent back unbuilt."""
+    kept: bool | None = None
+    """For an accepted component: whether it gained beyond the noise. If not, it cannot win."""
 
 
 class Dismissal(Entry):

@@ -96,3 +96,7 @@ def require_ledger(folder: Path) -> None:
     if not (folder / NAME).is_file():
         problem = f"it is not a run folder: it has no {NAME}"
         raise InputError.at(folder, "", problem, "give the folder that `labwright run` printed")
+    with suppress(sqlite3.DatabaseError), closing(connect(folder, write=False)) as database:
+        if database.execute("SELECT 1 FROM entries WHERE seq = 1 AND kind = 'subject'").fetchone():
+            remedy = "give `labwright ideas` this folder as --out, or a campaign as ideas.source"
+            raise InputError.at(folder, "", "it holds ideas, and no campaign", remedy)

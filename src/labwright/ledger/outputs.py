@@ -1,9 +1,11 @@
 """What each step returns. These too are part of the stored format."""
 
+from statistics import fmean
 from typing import ClassVar, Literal
 
 from pydantic import BaseModel
 
+from labwright.ledger.exploring import Neighbour, Profile, Reach
 from labwright.study.spec import Layout
 
 
@@ -36,6 +38,69 @@ class Qualification(Output):
     estimated_seconds: float
 
 
+class Sketch(BaseModel):
+    """An idea of a pool, in a model's words."""
+
+    number: int
+    parent: int | None = None
+    """The idea of which it is a variant."""
+    title: str
+    hypothesis: str
+    approach: str
+    keywords: str
+    duplicate_of: int | None = None
+    """The idea that it only rewords. Then it was dropped unassessed."""
+
+
+class Assessment(BaseModel):
+    """A model's opinion, from 1 to 10, and no measurement."""
+
+    critique: str
+    coherence: int
+    credibility: int
+    verifiability: int
+    novelty: int
+    alignment: int
+
+    @property
+    def scores(self) -> dict[str, int]:
+        return self.model_dump(exclude={"critique"})
+
+    @property
+    def promise(self) -> float:
+        return fmean(self.scores.values())
+
+
+class Novelty(BaseModel):
+    """A model's comparison of an idea with the nearest work that was retrieved."""
+
+    work: Neighbour
+    overlap: Literal["same", "adapted", "different"]
+    difference: str
+
+
+class Component(BaseModel):
+    title: str
+    hypothesis: str
+    plan: str
+    rubric: list[str]
+
+
+class Methodology(BaseModel):
+    equations: list[str]
+    steps: list[str]
+    components: list[Component]
+
+
+class Finalist(Sketch):
+    """An idea that was chosen and written up."""
+
+    assessment: Assessment
+    reach: Reach = Reach()
+    novelty: Novelty | None = None
+    methodology: Methodology
+
+
 class Exploration(Output):
     step = "exploration"
     winner: str
@@ -47,6 +112,10 @@ class Exploration(Output):
     trials: list[int]
     cut_short: str | None
     """What ended the search before its trials were spent."""
+    profile: Profile | None = None
+    """Of the ideas that the agents' cycles took up. A pool has a profile of its own."""
+    unmeasured: list[str] = []
+    """What the exploration gate could not measure, and why, in sentences."""
 
 
 class Selection(Output):

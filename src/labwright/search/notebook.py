@@ -6,11 +6,12 @@ from labwright.facts.ideas import OUTCOMES, Ideas
 from labwright.ledger.entries import Idea
 
 BEST, LATEST, TITLES, IN_HAND = 6, 10, 30, 8
+TESTED = ("accepted", "disqualified")
 
 
 def notebook(ideas: Ideas, in_hand: list[str]) -> str:
     ended = [idea for idea in ideas.ended if idea.title]
-    accepted = [idea for idea in ended if idea.programs]
+    accepted = [idea for idea in ended if idea.programs and idea.kept is not False]
     best = sorted(accepted, key=lambda i: ideas.merit(ideas.best(i.programs)), reverse=True)[:BEST]
     rest = [idea for idea in ended if idea not in best]
     counts = Counter(OUTCOMES[idea.outcome] for idea in ended)
@@ -30,6 +31,11 @@ def notebook(ideas: Ideas, in_hand: list[str]) -> str:
     return "\n\n".join(parts)
 
 
+def ending(idea: Idea) -> str:
+    """A failed implementation says nothing against its idea."""
+    return OUTCOMES[idea.outcome] + " (untested, not refuted)" * (idea.outcome not in TESTED)
+
+
 def earlier(ideas: Ideas) -> list[str]:
     return ideas.record.series.notebook if ideas.record.series else []
 
@@ -38,7 +44,7 @@ def bequest(ideas: Ideas) -> list[str]:
     """The lines that the next campaign of a series gets."""
 
     def line(idea: Idea) -> str:
-        result = OUTCOMES[idea.outcome]
+        result = ending(idea)
         if idea.programs:
             scores = ideas.best(idea.programs), ideas.cycles[idea.cycle].parent
             result = "{:.5g}, from {:.5g}".format(*map(ideas.score, scores))
@@ -54,8 +60,9 @@ def entry(ideas: Ideas, idea: Idea, detail: int) -> str:
         tuned = " after tuning" if best != idea.programs[0] else ""
         result = f"{ideas.score(best):.5g}{tuned}, from {ideas.score(parent):.5g}"
         result += "".join(f", but breaks the guard on {name}" for name in ideas.broken_guards(best))
+        result += ", not kept" * (idea.kept is False)
     else:
-        result = OUTCOMES[idea.outcome]
+        result = ending(idea)
     origin = f"on #{name}" if (name := ideas.name_of(parent)).isdigit() else f"on the {name}"
     remarks = (" ".join(text.split())[:detail] for text in (idea.reason, idea.notes) if text)
     return " | ".join([f"#{idea.cycle} {idea.title} ({origin}): {result}", *remarks])

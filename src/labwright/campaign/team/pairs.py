@@ -6,6 +6,9 @@ from functools import partial
 
 from labwright.agents.answers import Proposal
 from labwright.campaign.campaign import Campaign
+from labwright.campaign.ideation.agenda import Agenda, gains
+from labwright.campaign.ideation.campaigning import gate_of, pool_of
+from labwright.campaign.ideation.repeats import Repeats
 from labwright.campaign.team.bench import NoTrialError, SearchBench
 from labwright.campaign.team.build import Build, Plan, Verdict
 from labwright.campaign.team.crew import Crew
@@ -17,6 +20,7 @@ from labwright.campaign.team.turn import Question
 from labwright.campaign.team.workspace import listing, under
 from labwright.facts.ideas import OUTCOMES, Ideas
 from labwright.ledger.entries import Cycle, Guidance, Idea
+from labwright.ledger.exploring import Reach
 from labwright.search.lineages import stretch
 from labwright.search.notebook import describe_program, entry, notebook
 from labwright.search.tuner import Tuner
@@ -33,9 +37,11 @@ class Pairs:
         self.settings = campaign.settings
         self.crew = Crew(campaign)
         self.bench = SearchBench(campaign, allowance)
-        self.rota = Rota(self.crew, self.bench)
+        self.gate = gate_of(campaign)
+        self.pool = pool_of(self.crew, self.gate, allowance)
+        self.repeats = Repeats(self.record, self.gate)
+        self.rota = Rota(self.crew, self.bench, self.pool)
         self.share = self.rota.share
-        self._in_hand: dict[int, str] = {}
 
     def run(self) -> None:
         workers = range(1, self.settings.worker_count + 1)
@@ -48,23 +54,25 @@ class Pairs:
             idea = self._attempt(cycle)
             self.campaign.ledger.append(idea)
             self.rota.finished(cycle)
-            self._in_hand.pop(cycle.number, None)
+            self.repeats.in_hand.pop(cycle.number, None)
             ideas = Ideas(self.record)
             result = f"{ideas.score(ideas.best(idea.programs)):.5g}" if idea.programs else ""
+            result += ", not kept" * (idea.kept is False)
             title = idea.title or " ".join(idea.reason.split())[:80]
             log.info("    idea %d, %s: %s", idea.cycle, result or OUTCOMES[idea.outcome], title)
 
     def _attempt(self, cycle: Cycle) -> Idea:
-        proposal, build, programs = None, None, []
+        proposal, build, programs, kept = None, None, [], None
         try:
             proposal, verdict = self._propose(cycle)
             if proposal:
-                self._in_hand[cycle.number] = proposal.title
+                self.repeats.in_hand[cycle.number] = proposal
                 build = Build(self.crew, self.bench, self._plan(cycle, proposal))
                 verdict = build.run()
                 if verdict.outcome == "accepted":
                     programs = [build.program.hash, *self._tune(cycle, build)]
-                    verdict = self._hold(cycle, programs, verdict)
+                    if (kept := self._keeps(cycle, programs)) is not False:
+                        verdict = self._hold(cycle, programs, verdict)
         except SpentError as limit:
             self.rota.cut_short = str(limit)
             verdict = Verdict("unfinished", f"{limit} ran out")
@@ -78,7 +86,26 @@ class Pairs:
             notes=build.notes if build else "",
             programs=programs if verdict.outcome == "accepted" else [],
             rules=verdict.rules,
+            reach=self._reach(cycle, proposal),
+            duplicates=self.repeats.sent_back(self.crew.key_of(f"{cycle.number:03}-idea")),
+            kept=kept if verdict.outcome == "accepted" else None,
         )
+
+    def _agenda(self) -> Agenda:
+        return Agenda(Ideas(self.record), self.pool)
+
+    def _keeps(self, cycle: Cycle, programs: list[str]) -> bool | None:
+        if not cycle.finalist:
+            return None
+        ideas = Ideas(self.record)
+        return gains(ideas, ideas.best(programs), cycle.parent, self.settings.ideas.deviations)
+
+    def _reach(self, cycle: Cycle, proposal: Proposal | None) -> Reach:
+        """A part of a local idea is local, and a part of a distant one may be."""
+        if not proposal:
+            return Reach()
+        whole = self._agenda().finalists[cycle.finalist].reach if cycle.finalist else None
+        return whole if whole and whole.local else self.gate.reach(proposal, proposal.title)
 
     def _hold(self, cycle: Cycle, programs: list[str], checked: Verdict) -> Verdict:
         """Until its idea is in the ledger, no one can build on it."""
@@ -88,6 +115,9 @@ class Pairs:
         return replace(inspect_leader(self.crew, programs), rules=checked.rules)
 
     def _propose(self, cycle: Cycle) -> tuple[Proposal | None, Verdict]:
+        if cycle.finalist:
+            components = self._agenda().finalists[cycle.finalist].methodology.components
+            return Proposal(**components[cycle.component].model_dump()), Verdict("no_idea")
         ideas, parent = Ideas(self.record), self.record.tree(cycle.parent)
         recent = stretch(ideas, cycle.worker, cycle.number, self.settings.agents.restart)
         own = [idea for idea in ideas.ended if ideas.cycles[idea.cycle] in recent and idea.title]
@@ -101,10 +131,10 @@ class Pairs:
                 self._other(cycle),
                 cycle.worker,
                 self.share,
-                self._is_own,
+                partial(self._is_own, cycle),
             ),
             cycle=cycle.number,
-            notebook=notebook(ideas, list(self._in_hand.values())),
+            notebook=notebook(ideas, [each.title for each in list(self.repeats.in_hand.values())]),
             history="\n".join(f"{entry(ideas, i, 1200)} | Hypothesis: {i.hypothesis}" for i in own),
             origin=describe_program(ideas, cycle.parent),
             other=cycle.other and describe_program(ideas, cycle.other),
@@ -113,18 +143,20 @@ class Pairs:
         )
         return result.answer, Verdict("no_idea", result.error)
 
-    def _is_own(self, proposal: Proposal, _: object) -> None:
+    def _is_own(self, cycle: Cycle, proposal: Proposal, _: object) -> None:
         if any(self.crew.prompts.has_example("idea", t) for t in (proposal.title, proposal.plan)):
             raise ValueError("the answer repeats the prompt's example: give an idea of your own")
+        self.repeats.admit(cycle, proposal)
 
     def _other(self, cycle: Cycle) -> dict[str, bytes]:
         return under("other", self.record.tree(cycle.other)) if cycle.other else {}
 
     def _plan(self, cycle: Cycle, proposal: Proposal) -> Plan:
+        method = [self._agenda().brief(cycle)] if cycle.finalist else []
         return Plan(
             key=f"{cycle.number:03}",
             parent=self.record.tree(cycle.parent),
-            brief=f"{proposal.title}\n\n{proposal.hypothesis}\n\n{proposal.plan}",
+            brief="\n\n".join([proposal.title, proposal.hypothesis, proposal.plan, *method]),
             rubric=proposal.rubric,
             share=self.share,
             cycle=cycle.number,

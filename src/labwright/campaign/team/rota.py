@@ -6,20 +6,23 @@ from collections import deque
 
 from labwright.agents.seats import seat_for
 from labwright.campaign import budget
+from labwright.campaign.ideation.agenda import Agenda
+from labwright.campaign.ideation.asking import PREFIX
 from labwright.campaign.team.bench import SearchBench
 from labwright.campaign.team.crew import Crew
 from labwright.facts.ideas import Ideas
 from labwright.gateway.meter import typical_cycle
 from labwright.gateway.route import route_of
 from labwright.ledger import inbox
-from labwright.ledger.entries import Call, Cycle, Guidance, Rerun
-from labwright.search.lineages import choose_parents
+from labwright.ledger.entries import Call, Cycle, Guidance, Pool, Rerun
+from labwright.search.lineages import choose_parents, leaders_of
 
 BARREN_CYCLES = 4
 
 
 class Rota:
-    def __init__(self, crew: Crew, bench: SearchBench):
+    def __init__(self, crew: Crew, bench: SearchBench, pool: Pool | None):
+        self.pool = pool
         self.crew = crew
         self.bench = bench
         self.campaign = crew.campaign
@@ -36,7 +39,7 @@ class Rota:
     def next_cycle(self, worker: int) -> Cycle | None:
         while not self.crew.failure:
             with self._lock:
-                if self.cut_short or self._can_afford_another(worker):
+                if self.cut_short or (self._can_afford_another(worker) and not self._must_wait()):
                     cycle = self._unfinished.popleft() if self._unfinished else self._new(worker)
                     self._running.update([cycle.number] if cycle else [])
                     return cycle
@@ -55,11 +58,21 @@ class Rota:
         if self.cut_short or not self.bench.hold(number):
             return None
         parent, other = choose_parents(ideas, worker, number, self.settings.agents)
-        if request := self._next_request(ideas):
-            parent, other = (ideas.leaders() or [ideas.origin.program])[0], None
         place = {"seed": self.settings.seed, "number": number, "worker": worker}
+        if request := self._next_request(ideas):
+            parent, other = (leaders_of(ideas) or [ideas.origin.program])[0], None
+        elif item := Agenda(ideas, self.pool).next_item():
+            parent, other = item.parent, None
+            place |= {"finalist": item.finalist, "component": item.component}
         cycle = Cycle(**place, parent=parent, other=other, request=request)
         return self.campaign.ledger.append(cycle)
+
+    def _must_wait(self) -> bool:
+        """Other ideas would take the budget from the pool's remaining components."""
+        if not self.pool or self._unfinished:
+            return False
+        ideas = Ideas(self.record)
+        return Agenda(ideas, self.pool).waits_for(self._running) and not self._next_request(ideas)
 
     def _next_request(self, ideas: Ideas) -> int | None:
         inbox.collect(self.campaign.ledger, Guidance)
@@ -71,11 +84,12 @@ class Rota:
         """Money that is spread over more cycles than it can finish buys nothing."""
         if not self._running:
             return True
-        purse, ended = self.crew.purse, Ideas(self.record).ended
-        ours = tuple(self.crew.key_of(f"{number:03}-") for number in self._running)
+        purse, key_of, ended = self.crew.purse, self.crew.key_of, Ideas(self.record).ended
+        ours = tuple(key_of(f"{number:03}-") for number in self._running)
         gone = purse.fraction(c for c in self.record.all(Call) if not c.turn.startswith(ours))
         if whole := sum(idea.outcome != "unfinished" for idea in ended):
-            each = gone / whole
+            pooled = (c for c in self.record.all(Call) if c.turn.startswith(key_of(PREFIX)))
+            each = (gone - purse.fraction(pooled)) / whole
         else:
             route = route_of(seat_for(self.settings, "execution", worker))
             each = purse.fraction([typical_cycle(route)] if route else [])

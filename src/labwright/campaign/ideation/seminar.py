@@ -1,0 +1,123 @@
+"""A pool outside any campaign, for a study or an outline."""
+
+import math
+import time
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from labwright.agents.answers import A
+from labwright.agents.job import Needs
+from labwright.agents.prompts import Prompts, line
+from labwright.campaign.campaign import setup_of
+from labwright.campaign.checks import checked_study
+from labwright.campaign.consult import consulting
+from labwright.campaign.drafter.outline import is_outline, read_outline
+from labwright.campaign.ideation.asking import Asker
+from labwright.campaign.ideation.gate import Gate
+from labwright.campaign.ideation.page import write_files
+from labwright.campaign.ideation.pool import develop
+from labwright.campaign.ideation.saved import as_saved
+from labwright.campaign.ideation.topic import Topic, seeds_of
+from labwright.campaign.team.briefing import MAX_HINTS, STANDING
+from labwright.campaign.team.panel import Panel
+from labwright.campaign.team.turn import Question
+from labwright.errors import InputError
+from labwright.facts.people import guidance
+from labwright.ledger import glance, inbox
+from labwright.ledger.entries import Guidance, Setup, Subject
+from labwright.ledger.store import Ledger
+from labwright.literature.pdfs import read_pdf
+from labwright.settings import Settings
+from labwright.study.load import Study
+from labwright.study.tree import Tree
+
+USUAL_POOL = 8
+
+
+@dataclass(frozen=True)
+class Start:
+    topic: Topic
+    study: Study | None = None
+
+
+class Seminar(Panel):
+    """Its agents are told of the study or the outline, but of no score: nothing is run."""
+
+    def __init__(self, panel: Panel, start: Start):
+        study = start.study
+        prompts = Prompts(study.prompts, study.folder / "prompts") if study else panel.prompts
+        super().__init__(panel.purse, panel.settings, panel.sandbox, prompts)
+        self.start = start
+        self._deadline = time.monotonic() + 3600 * (self.settings.budget.hours or math.inf)
+
+    def values(self) -> dict[str, Any]:
+        study = self.start.study
+        return {
+            "spec": study and study.spec,
+            "baseline": None,
+            "outline": self.start.topic.text,
+            "rules": [*study.spec.rules, *STANDING] if study else [],
+            "packages": study.requirements["program"][:40] if study else [],
+            "direction": self.settings.direction,
+            "hints": guidance(self.ledger.record, "hint")[-MAX_HINTS:],
+        }
+
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def needs(self, question: Question[A], tree: Tree) -> Needs:
+        return Needs(min(self.settings.agents.minutes, self.seconds_left() / 60))
+
+
+def start_from(source: str) -> Start:
+    if not is_outline(source):
+        study = checked_study(Path(source))
+        spec, papers = study.spec, [read_pdf(path).model_dump() for path in study.papers]
+        seeds = seeds_of(spec, study.references, papers)
+        return Start(Topic(spec.title, spec.question, seeds, study.baseline), study)
+    outline = read_outline(source)
+    return Start(Topic(line(outline.strip().splitlines()[0].lstrip("# "), 120), outline))
+
+
+def earlier_settings(folder: Path, topic: Topic) -> Settings | None:
+    """Those with which the folder was last used. It must be new, or have ideas on this topic."""
+    remedy = "name another folder with --out"
+    if not (folder / glance.NAME).is_file():
+        if folder.is_file() or any(path.name != glance.LOCK for path in folder.glob("*")):
+            raise InputError.at(folder, "", "it exists and is not empty", remedy)
+        return None
+    with closing(Ledger(folder)) as ledger:
+        record = ledger.record
+    if record.entries and not record.all(Subject):
+        raise InputError.at(folder, "", "another command made it", remedy)
+    for subject in record.all(Subject):
+        if (subject.title, subject.text) != (topic.title, topic.text):
+            problem = f"its ideas are for another question or outline: {subject.title}"
+            raise InputError.at(folder, "", problem, remedy)
+    return record.setup.settings if record.all(Setup) else None
+
+
+def hold_seminar(folder: Path, start: Start, settings: Settings, feedback: str) -> dict[str, Any]:
+    """Gives what it wrote in ideas.json."""
+    if settings.ideas.source:
+        remedy = "leave it out, and give that file's folder as --out to go on with its ideas"
+        raise InputError.at("settings", "ideas.source", "it is for a campaign", remedy)
+    settings = settings.changed({"ideas.pool": settings.ideas.pool or USUAL_POOL}, "settings")
+    with consulting(folder, settings) as panel:
+        note_request(panel, start.topic, feedback)
+        gate = Gate(panel.ledger, settings, start.topic)
+        saved = as_saved(develop(Asker(Seminar(panel, start), gate, 1)), gate)
+        write_files(folder, saved)
+        return saved
+
+
+def note_request(panel: Panel, topic: Topic, feedback: str) -> None:
+    """The same feedback again is the same command going on, and asks for no further generation."""
+    ledger = panel.ledger
+    if not ledger.record.all(Subject):
+        ledger.append(Subject(title=topic.title, text=topic.text))
+    ledger.append(setup_of(panel.settings, panel.sandbox))
+    if feedback and [feedback] != guidance(ledger.record, "hint")[-1:]:
+        ledger.append(Guidance(id=inbox.new_id(), by="A person", form="hint", text=feedback))
