@@ -29,12 +29,12 @@ def tasks(checkout):
             papers = [Work(title=title, abstract=summary) for title, summary in listed]
             # Without title and opening, as a hypothesis that never names its field.
             brief = " ".join(parts[2].split()[25:55])
-            yield {"whole": whole, "brief": brief}, papers
+            yield {"whole": whole, "titled": f"{parts[1].strip()}. {brief}", "brief": brief}, papers
 
 
 def main(checkout):
     embedder, found = open_embedder(), list(tasks(checkout))[TRIED:]
-    for form in "whole", "brief":
+    for form in "whole", "titled", "brief":
         for name, shift in {"its own papers": 0, "another task's": len(found) // 2}.items():
             far = [
                 not reach_of(embedder, idea[form], found[place - shift][1]).local

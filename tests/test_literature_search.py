@@ -29,6 +29,14 @@ def test_each_service_is_read(library, name):
     assert (nothing.works, nothing.complete) == ((), True)
 
 
+def test_citations_and_keywords_are_read_where_a_service_has_them(library):
+    library.shelf = [Paper("Moths", doi="10.5555/m", arxiv="2001.00001", keywords=("Lamp Light",))]
+    works = [search(using(library, name), "moths", 5).works[0] for name in NAMES]
+    assert [work.citations for work in works] == [7, 7, 7, None]
+    assert [work.keywords for work in works] == [(), ("Lamp Light",), (), ()]
+    assert "keywords" in library.asked["openalex"][0]["query"]["select"].split(",")
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_each_service_is_paged(library, name):
     library.shelf = [

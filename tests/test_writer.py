@@ -186,7 +186,7 @@ def test_the_writer_cites_only_what_was_retrieved(reachable, model, tmp_path):
     shelf = [Paper("A larger step for a classifier", doi="10.5555/step"), Paper("Small moths")]
     entry = "@article{{{}, title={{{}}}, author={{Quill, Ada}}, year=2020}}\n"
     bib = entry.format("real", "Small moths") * 2 + entry.format("fake", "Quantum lamps dream")
-    prompts, cited = [], r"Ours is a novel method. See \citep{real,KEY}."
+    prompts, cited = [], r"See \citep{real,KEY}." + " Ours is a novel method." * (not reachable)
 
     def write(prompt):
         prompts.append(prompt)

@@ -38,7 +38,9 @@ DENIAL = re.compile(
     r"(?i)\b(?:no|not(?! only)|never|neither|nor|none|nothing|cannot|whether|if|future"
     r"|rather than|without claim\w*)\b|n't"
 )
-THIS = re.compile(rf"(?i)^\W*(?:it|its|this|these|an? (?:novel|new))\b|\b(?:this|the) (?:paper|{KINDS})\b")
+THIS = re.compile(
+    rf"(?i)^\W*(?:it|its|this|these|an? (?:novel|new))\b|\b(?:this|the) (?:paper|{KINDS})\b"
+)
 REFUTED = re.compile(
     r"(?i)\b(?:refut(?:e[sd]?)|disprove[sdn]?|falsifie[sd]|rule[sd]? out|ineffective|useless"
     r"|unhelpful|harmful|hurts?|dead end|(?:is|was|proved|performed) worse"
@@ -70,7 +72,9 @@ class Reaches:
         for clause in self.cast.clauses(passage.text):
             own = [idea for idea, name in self.ideas if name.search(clause)]
             named = own or (named if GOES_ON.match(clause) else [])
-            for problem in filter(None, [self._boast(passage, clause, named), self._dismissal(clause, named)]):
+            for problem in filter(
+                None, [self._boast(passage, clause, named), self._dismissal(clause, named)]
+            ):
                 yield passage.finding("overstated", f"{self.cast.shown(clause)} {problem}")
 
     def _boast(self, passage: Passage, clause: str, named: list[Idea]) -> str | None:
@@ -103,7 +107,11 @@ class Reaches:
         before = clause[: claim.start()] if claim else ""
         for _, name in self.ideas if claim else []:
             before = name.sub("", before)  # A title's own words hedge nothing.
-        if not claim or OF_THE_CODE.search(before) or is_hedged(re.sub(r"\btr(?:ied|y)\b", "", before)):
+        if (
+            not claim
+            or OF_THE_CODE.search(before)
+            or is_hedged(re.sub(r"\btr(?:ied|y)\b", "", before))
+        ):
             return None
         return "writes off an idea that no sound program tried: it is untested, not refuted"
 
