@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from labwright.audit.cast import Cast
 from labwright.audit.document import FACT, Document
+from labwright.facts.exploring import winners_reach
 from labwright.facts.people import disclosures
 from labwright.facts.writing import standing_errors
 from labwright.ledger.entries import FollowUp
@@ -46,7 +47,7 @@ def owed(cast: Cast) -> dict[str, list[str]]:
     conditional = {
         "the number of search trials": ("search.trials", summary.trials["search"]),
         "the number of ideas that were tried": ("ideas", summary.by_agents),
-        "the winner's reach": ("winner.reach", summary.by_agents),
+        "that the winner is a local extension": ("winner.reach", winners_reach(summary) == "local"),
         "the number of failed trials": ("failed", summary.failures),
         "the repeated opening of the final split": ("openings.own", summary.openings > 1),
         "the series' openings": ("series.openings", summary.opening.number > summary.openings),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from labwright.audit.cast import OURS, Cast, is_hedged
 from labwright.audit.document import FACT, Passage
@@ -21,7 +22,7 @@ NEW = re.compile(
     rf"|\b(?:its|the|main|key|our) novelty (?:is|lies|of (?:our|this|the winner))|\binnovat\w+"
     rf"|\b(?:an?|our|this|two|several) (?:\w+,? )?(?:new|original)(?<!our original),? "
     rf"(?:[\w-]+ ){{0,2}}{KINDS}s?\b"
-    r"|\b(?:is|are) (?:\w+ly )?(?:new|original)(?=\W*$| and | to the (?:field|literature))"
+    r"|\b(?:is|are) (?:\w+ly )?(?:new|original)(?=\s*(?:[,.;:!]|$)| and | to the (?:field|literature))"
 )
 # No search can show these.
 GRAND = re.compile(
@@ -55,17 +56,23 @@ GOES_ON = re.compile(r"(?i)\W*(?:it|this|they|which|did|does|was|proved|had|gave
 class Reaches:
     def __init__(self, cast: Cast):
         self.cast, summary = cast, cast.summary
-        self.ideas = [(idea, self._name(idea)) for idea in summary.ideas.ended if idea.title]
         # An idea that failed once may have been tested in a later cycle.
-        self.tested = {idea.title.lower() for idea, _ in self.ideas if not is_untested(idea)}
+        self.tested = {idea.title.lower() for idea in summary.ideas.ended if not is_untested(idea)}
         self.winner = winners_reach(summary)
         self.searched = summary.record.output(Library).complete
+
+    @cached_property
+    def ideas(self) -> list[tuple[Idea, re.Pattern[str]]]:
+        return [(idea, self._name(idea)) for idea in self.cast.summary.ideas.ended if idea.title]
 
     def _name(self, idea: Idea) -> re.Pattern[str]:
         names = [rf"⟦idea\.{idea.cycle}\.(?:title|number)⟧", rf"\bidea {idea.cycle}\b"]
         return re.compile("|".join(filter(None, [*names, self.cast.spellings(idea.title)])), re.I)
 
     def check(self, passage: Passage) -> Iterator[Finding]:
+        # First, so that a long table of ideas is not searched for each of their names.
+        if not any(claim.search(self._spelt(passage.text)) for claim in (NEW, GRAND, REFUTED)):
+            return
         if passage.kind == "reference" or self.cast.is_about_others(passage.text):
             return
         named: list[Idea] = []
@@ -77,13 +84,16 @@ class Reaches:
             ):
                 yield passage.finding("overstated", f"{self.cast.shown(clause)} {problem}")
 
+    def _spelt(self, text: str) -> str:
+        """Without facts, but for the winner's name, which the writer chose."""
+        name = self.cast.facts.get("winner.name")
+        return FACT.sub("·", text.replace("⟦winner.name⟧", name.text if name else ""))
+
     def _boast(self, passage: Passage, clause: str, named: list[Idea]) -> str | None:
         ours = self.cast.is_about_us(passage.text) or THIS.search(clause)
         if not (named or ours or passage.kind == "heading"):
             return None
-        # The writer chose the winner's name, so its words are the writer's too.
-        name = self.cast.facts.get("winner.name")
-        text = FACT.sub("·", clause.replace("⟦winner.name⟧", name.text if name else ""))
+        text = self._spelt(clause)
         if is_asserted(GRAND, text):
             return "claims novelty of a kind that no search of the literature can show"
         if is_asserted(NEW, text) and (why := self._not_new(named)):
