@@ -36,9 +36,10 @@ def agent_job(study: Study, sandbox: Sandbox, needs: Needs) -> Job:
     return replace(turn_job(mounts, study.spec.limits, needs.minutes), env=study.spec.env)
 
 
-def bare_job(minutes: float) -> Job:
-    """For an agent that only reads."""
-    return turn_job({"packages": home("empty")}, TrialLimits(), minutes)
+def bare_job(sandbox: Sandbox, needs: Needs) -> Job:
+    """For an agent that has no study."""
+    packages = install(needs.instead, sandbox.python) if needs.instead else home("empty")
+    return turn_job({"packages": packages}, TrialLimits(), needs.minutes)
 
 
 def turn_job(mounts: dict[str, Path], limits: TrialLimits, minutes: float) -> Job:

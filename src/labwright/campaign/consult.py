@@ -17,6 +17,7 @@ from labwright.ledger.entries import Rerun
 from labwright.ledger.store import Ledger
 from labwright.sandbox.choose import choose_sandbox
 from labwright.settings import Settings
+from labwright.study.tree import Tree
 
 
 @contextmanager
@@ -46,7 +47,11 @@ def require_agent(settings: Settings) -> None:
 
 def insist(panel: Panel, question: Question[A], **values: Any) -> A:
     """For an answer without which the command cannot go on."""
+    return insist_on_work(panel, question, **values)[0]
+
+
+def insist_on_work(panel: Panel, question: Question[A], **values: Any) -> tuple[A, Tree]:
     (result,) = panel.together([lambda: panel.ask(question, **values)])
     if result.answer is None:
         raise MachineError(f"the {question.role} agent gave no usable answer: {result.error[:500]}")
-    return result.answer
+    return result.answer, result.workspace

@@ -8,7 +8,7 @@ import typer
 
 from labwright import __version__
 from labwright.cli import operation
-from labwright.cli.options import Config, Json, Run, Set, Study
+from labwright.cli.options import Config, Data, Json, Run, Set, Study
 from labwright.cli.terminal import reporting
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -47,6 +47,38 @@ def new(
 
     with reporting(as_json) as terminal:
         studies.new(terminal, study, kind)
+
+
+@app.command()
+def draft(
+    outline: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[OUTLINE]", help="A few sentences, a file of them, or an imported study."
+        ),
+    ] = None,
+    data: Data = None,
+    paper: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A paper to improve on, as PDF or LaTeX.")
+    ] = None,
+    code: Annotated[
+        Path | None, typer.Option(metavar="REPO", help="The folder of that paper's code.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="STUDY", help="The study folder. Default: in ./studies.")
+    ] = None,
+    config: Config = None,
+    assignments: Set = None,
+    as_json: Json = False,
+) -> None:
+    """Have an agent write a study, which the harness runs and another agent judges."""
+    from labwright.campaign.drafter.material import gather
+    from labwright.cli import drafting
+    from labwright.settings import load_settings
+
+    with reporting(as_json) as terminal:
+        settings = load_settings(config, assignments or [])
+        drafting.draft(terminal, gather(outline, data, paper, code), out, settings)
 
 
 @app.command("import")
@@ -111,7 +143,10 @@ def evaluate(
 
 @app.command()
 def run(
-    study: Study,
+    study: Annotated[
+        str, typer.Argument(metavar="STUDY", help="The study's folder, or an outline to draft.")
+    ],
+    data: Data = None,
     out: Annotated[
         Path | None, typer.Option(metavar="RUN", help="The run folder. Default: under ./runs.")
     ] = None,
@@ -127,15 +162,19 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Run a campaign: search, final evaluation, paper, audit and review."""
+    from labwright.cli.starting import starting_point
+
     with reporting(as_json) as terminal:
+        if not (start := starting_point(terminal, study, data, config, assignments or [], out)):
+            return
         if plan:
             from labwright.cli import plans
 
-            plans.plan(terminal, study, previous, config, assignments or [])
+            plans.plan(terminal, start.study, previous, config, start.assignments)
         else:
             from labwright.cli import campaigns
 
-            campaigns.run(terminal, study, out, previous, config, assignments or [])
+            campaigns.run(terminal, start.study, out, previous, config, start.assignments)
 
 
 @app.command()

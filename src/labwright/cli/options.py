@@ -12,6 +12,9 @@ Set = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, as in budget.trials=40."),
 ]
+Data = Annotated[
+    Path | None, typer.Option(metavar="PATH", help="The file or folder of data for an outline.")
+]
 Config = Annotated[
     str | None,
     typer.Option(

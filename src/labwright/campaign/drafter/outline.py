@@ -14,14 +14,12 @@ def is_outline(source: str) -> bool:
     """Anything else names a study. A mistyped path must not be paid for as a question."""
     if os.path.isfile(source):  # noqa: PTH113 (Path's raises on a long text.)
         return Path(source).name != "study.yaml"
-    return (
-        not os.path.exists(source) and len(source.split()) >= FEWEST_WORDS and not is_path(source)
-    )  # noqa: PTH110
+    is_sentence = len(source.split()) >= FEWEST_WORDS and not is_path(source)
+    return is_sentence and not os.path.lexists(source)
 
 
 def is_path(text: str) -> bool:
-    words = text.split()
-    return "/" in words[0] or "/" in words[-1] or Path(words[-1]).suffix in (".md", ".txt")
+    return text.startswith(("/", "./", "../", "~")) or text.endswith((".md", ".txt"))
 
 
 def read_outline(source: str) -> str:

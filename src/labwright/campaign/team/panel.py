@@ -68,10 +68,10 @@ class Panel:
         return math.inf
 
     def needs(self, question: Question[A], tree: Tree) -> Needs:
-        return Needs(self.settings.agents.minutes)
+        return Needs(self.settings.agents.minutes, instead=question.packages)
 
     def job(self, needs: Needs) -> Job:
-        return bare_job(needs.minutes)
+        return bare_job(self.sandbox, needs)
 
     def hand_over(self, sitting: Sitting, assignment: Assignment, needs: Needs) -> Reply:
         return sitting.agent.take_turn(assignment)
