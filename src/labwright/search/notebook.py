@@ -7,6 +7,7 @@ from labwright.ledger.entries import Idea
 
 BEST, LATEST, TITLES, IN_HAND = 6, 10, 30, 8
 TESTED = ("accepted", "disqualified")
+UNTESTED = " (untested, not refuted)"
 
 
 def notebook(ideas: Ideas, in_hand: list[str]) -> str:
@@ -33,7 +34,7 @@ def notebook(ideas: Ideas, in_hand: list[str]) -> str:
 
 def ending(idea: Idea) -> str:
     """A failed implementation says nothing against its idea."""
-    return OUTCOMES[idea.outcome] + " (untested, not refuted)" * (idea.outcome not in TESTED)
+    return OUTCOMES[idea.outcome] + UNTESTED * (idea.outcome not in TESTED)
 
 
 def earlier(ideas: Ideas) -> list[str]:

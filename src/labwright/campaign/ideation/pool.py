@@ -53,8 +53,14 @@ def adopt(asker: Asker, finalists: list[Finalist]) -> Pool:
     assessments = {each.number: each.assessment for each in finalists}
     earlier = generations_in(panel.ledger.record, seed)
     if not earlier or earlier[-1].sketches != sketches:
-        place = {"seed": seed, "number": len(earlier), "chosen": list(assessments)}
-        panel.ledger.append(Generation(**place, sketches=sketches, assessments=assessments))
+        generation = Generation(
+            seed=seed,
+            number=len(earlier),
+            sketches=sketches,
+            assessments=assessments,
+            chosen=list(assessments),
+        )
+        panel.ledger.append(generation)
     return conclude(asker, {each.number: each.methodology for each in finalists}, imported=True)
 
 
