@@ -95,10 +95,14 @@ def evolve(prompt):
     return answer(ideas=[pitch(title, parent=parent) for title in unused(prompt)])
 
 
-def assess(prompt, score=lambda number: min(10, 3 + number)):
+def assess(prompt, score=lambda number: min(10, 3 + number), same=()):
     criteria = "coherence", "credibility", "verifiability", "novelty", "alignment"
     ratings = [{"idea": n, **dict.fromkeys(criteria, score(n))} for n in numbers_in(prompt)]
-    return answer(ideas=[{"critique": "It is vague.", **each} for each in ratings])
+    return answer(
+        ideas=[
+            {"critique": "It is vague.", "same_as": dict(same).get(r["idea"]), **r} for r in ratings
+        ]
+    )
 
 
 def compare(prompt, work=1, overlap="adapted"):

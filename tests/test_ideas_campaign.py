@@ -57,7 +57,7 @@ def test_a_paraphrase_is_never_built_unless_its_idea_is_untested(explore, tmp_pa
         return answer(title=title, hypothesis=hypothesis, plan="Add.", rubric=["It is added."])
 
     first = proposal("Heavy-ball momentum", "Averaging past gradients damps the oscillation.")
-    again = proposal("Heavy ball momentum", "Averaging earlier gradients damps oscillations.")
+    again = proposal("Heavy ball momentum", "Oscillations are damped by averaging past gradients.")
     record = explore(
         "budget.ideas=3",
         propose=in_turn(first, again, first, propose),

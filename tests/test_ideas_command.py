@@ -76,13 +76,19 @@ def test_a_study_is_surveyed_and_feedback_buys_one_generation(ideas, model, tmp_
 
 def test_a_pool_of_paraphrases_is_thinned_and_sent_back(ideas, tmp_path):
     reworded = pitch(
-        "Heavy ball momentum", hypothesis="Averaging past gradients damps oscillation."
+        "Heavy ball momentum", hypothesis="To damp oscillations in weights, average past gradients."
     )
     marked = pitch("<b>Votes</b>", hypothesis="<script>alert(1)</script>")
     alike = answer(ideas=[pitch("Heavy-ball momentum"), reworded, reworded, marked])
-    saved = ideas("ideas.pool=4", "ideas.top=9", brainstorm=in_turn(alike, brainstorm))
+    saved = ideas(
+        "ideas.pool=4",
+        "ideas.top=9",
+        brainstorm=in_turn(alike, brainstorm),
+        assess=partial(assess, same={7: 5}),
+    )
     (generation,) = saved["generations"]
-    assert [s["duplicate_of"] for s in generation["sketches"]] == [None, 1, 1, *[None] * 4]
+    assert [s["duplicate_of"] for s in generation["sketches"]] == [None, 1, 1, None, None, None, 5]
+    assert sorted(idea["number"] for idea in saved["ideas"]) == [1, 4, 5, 6]
     assert "sent back as too narrow" in ideas.prompts["brainstorm"]
     assert scripted_team.numbers_in(ideas.prompts["assess"]) == [1, 4, 5, 6, 7]
     page = (tmp_path / "out/ideas.html").read_text()

@@ -40,6 +40,7 @@ class Rating(About):
     verifiability: Score
     novelty: Score
     alignment: Score
+    same_as: int | None = None
 
 
 class Ratings(Answer):

@@ -49,7 +49,9 @@ class Sketch(BaseModel):
     approach: str
     keywords: str
     duplicate_of: int | None = None
-    """The idea that it only rewords. Then it was dropped unassessed."""
+    """The idea that it only rewords. Then it was dropped, and has no assessment."""
+    by_opinion: bool = False
+    """Whether it was the assessor that called it a duplicate, and not the gate's filter."""
 
 
 class Assessment(BaseModel):

@@ -3,7 +3,7 @@
 import logging
 from functools import partial
 
-from labwright.agents.pitches import Pitch, Pitches, Ratings
+from labwright.agents.pitches import Pitch, Pitches, Rating, Ratings
 from labwright.agents.prompts import line
 from labwright.campaign.ideation.asking import IDEAS_A_TURN, Ask, Asker, batches, described
 from labwright.ledger.entries import Generation
@@ -47,6 +47,7 @@ class Evolution:
         # Parents are assessed again: beside their variants, and after what a person has said.
         rivals = [*parents, *(sketch for sketch in self.new if sketch.duplicate_of is None)]
         assessments = self._assess(rivals)
+        rivals = [sketch for sketch in rivals if sketch.number in assessments]
         generation = Generation(
             seed=self.settings.seed,
             number=self.number,
@@ -114,9 +115,19 @@ class Evolution:
         return f"{reason} None uses these words of recent work: {missed}." if missed else reason
 
     def _assess(self, rivals: list[Sketch]) -> dict[int, Assessment]:
-        ask = Ask("assessor", "assessor", f"{self.number}-assess", self.asker.material())
+        """The assessor also drops free paraphrases, which the gate's cautious filter lets by."""
+
+        def check(rating: Rating) -> None:
+            if rating.same_as not in [None, *(s.number for s in rivals if s.number < rating.idea)]:
+                raise ValueError(f"idea {rating.idea}: `same_as` must be a lower idea's number")
+
+        ask = Ask("assessor", "assessor", f"{self.number}-assess", self.asker.material(), check)
         ratings = self.asker.ask_about(Ratings, ask, {s.number: described(s) for s in rivals})
-        return {s.number: Assessment(**ratings[s.number].model_dump()) for s in rivals}
+        for sketch in self.new:
+            if (rating := ratings.get(sketch.number)) and rating.same_as:
+                sketch.duplicate_of, sketch.by_opinion = rating.same_as, True
+        kept = (sketch.number for sketch in rivals if sketch.duplicate_of is None)
+        return {number: Assessment(**ratings[number].model_dump()) for number in kept}
 
     def _choose(self, rivals: list[Sketch], assessments: dict[int, Assessment]) -> list[int]:
         """Distance from the others is no reason to choose an idea that cannot work."""
