@@ -15,6 +15,8 @@ from labwright.cli.terminal import Terminal
 from labwright.errors import InputError
 from labwright.settings import load_settings
 
+CUT_SHORT = "The evolution was cut short by {}. Mend that, and give --out again to go on."
+
 
 def run(
     terminal: Terminal,
@@ -44,7 +46,7 @@ def run(
     path = shlex.quote(str(folder))
     terminal.say(f"For another generation, repeat this with: --out {path} --feedback TEXT")
     terminal.say(f"To test them, give `labwright run` an agent and: --set ideas.source={path}")
-    terminal.answer({"out": str(folder), **saved})
+    terminal.answer({"out": str(folder), **saved}, yes=not saved["cut_short"])
 
 
 def show_ideas(terminal: Terminal, saved: dict[str, Any]) -> None:
@@ -65,6 +67,6 @@ def show_profile(terminal: Terminal, saved: dict[str, Any]) -> None:
     for number, row in enumerate(profile_rows(profile) if profile else []):
         terminal.say("{:<26}{:>14}{:>14}".format(*row), None if number else "bold")
     narrow = [NARROW] if profile and profile["narrow"] else []
-    cut = [f"The evolution was cut short by {saved['cut_short']}."] if saved["cut_short"] else []
+    cut = [CUT_SHORT.format(saved["cut_short"])] if saved["cut_short"] else []
     for sentence in [*narrow, *cut, *saved["unmeasured"]]:
         terminal.say(sentence, "yellow")

@@ -15,8 +15,8 @@ from labwright.campaign.team.panel import SpentError
 from labwright.facts.ideas import Ideas
 from labwright.facts.people import decision_on
 from labwright.ledger.entries import Pool
-from labwright.ledger.outputs import Exploration
-from labwright.search.notebook import earlier
+from labwright.ledger.outputs import Exploration, Finalist
+from labwright.search.notebook import UNTESTED, earlier
 
 log = logging.getLogger(__name__)
 
@@ -44,11 +44,19 @@ def pool_of(crew: Crew, gate: Gate, allowance: int) -> Pool | None:
     asker = Asker(crew, gate, SHARE * (1 - settings.budget.reserve), remarks)
     try:
         if source := settings.ideas.source:
-            return adopt(asker, read_finalists(source))
+            untried = [each for each in read_finalists(source) if not is_tried(each, gate.topic)]
+            return adopt(asker, untried) if untried else None
         return develop(asker)
     except (SpentError, UnansweredError) as error:
         log.warning("No pool was made, so ideas come one at a time. The cause: %s", error)
         return None
+
+
+def is_tried(finalist: Finalist, topic: Topic) -> bool:
+    """Every campaign of a schedule is given the same file."""
+    tested = [line for line in topic.tried if UNTESTED not in line]
+    titles = (f"{component.title}: " for component in finalist.methodology.components)
+    return all(any(line.startswith(title) for line in tested) for title in titles)
 
 
 def check_source(campaign: Campaign) -> None:
