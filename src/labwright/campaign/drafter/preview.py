@@ -11,7 +11,7 @@ from labwright.study.overlap import arrays_in
 FILES_A_KIND, MOST_KINDS, MOST_OPENED = 8, 60, 20
 LINES, WIDTH = 4, 600
 COUNTED_BYTES = 100 << 20
-TABLES = (".csv", ".tsv", ".jsonl", ".data", ".dat", ".arff")
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".pdf")
 
 
 def preview(files: dict[str, Path], private: set[str]) -> str:
@@ -40,7 +40,7 @@ def glimpse(path: Path) -> list[str]:
     with path.open("rb") as file:
         start = file.read(1 << 16)
         if b"\0" in start:
-            return [f"it begins {start[:16]!r}"] * (path.suffix.lower() in TABLES)
+            return [f"it is binary, and begins {start[:24]!r}"] * (path.suffix not in PICTURES)
         count = len(file.readlines()) if path.stat().st_size < COUNTED_BYTES else None
     total = [] if count is None else [f"(about {count + start.count(10):,} lines)"]
     return as_text(start).splitlines()[:LINES] + total

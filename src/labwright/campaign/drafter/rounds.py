@@ -131,7 +131,7 @@ def reference() -> Files:
     """Working studies, and the source of what an evaluator is handed."""
     files = {f"{desk.OWN}/reference/trial.py": Path(trial.__file__).read_bytes()}
     for name in EXAMPLES:
-        for part in ("study.yaml", "evaluate.py", "program/main.py"):
+        for part in ("study.yaml", "evaluate.py", "program/main.py", "program/params.json"):
             if (path := kinds()[name] / part).exists():
                 files[f"{desk.OWN}/reference/{name}/{part}"] = path.read_bytes()
     return files
