@@ -59,3 +59,4 @@ class Objection(Answer):
 class Opinion(Answer):
     tests: Sentence
     objections: list[Objection] = Field(max_length=10)
+    caveats: list[Sentence] = Field(default=[], max_length=3)
