@@ -109,6 +109,27 @@ def test_the_choice_is_for_spread_as_well_as_promise(ideas):
     assert [idea["number"] for idea in saved["ideas"]] == [1, 3]
 
 
+def test_an_opinion_can_lower_a_label_but_not_raise_it(ideas):
+    far = pitch("Sourdough baking", hypothesis="Rye bread rises slowly in a cold cellar.")
+    other = pitch("Tidal mills", hypothesis="The sea turns a wooden wheel twice a day.")
+    overlaps = {1: "different", 2: "different", 3: "same"}
+    found = [{"idea": n, "work": 1, "overlap": o, "difference": "So."} for n, o in overlaps.items()]
+    with ScriptedLibrary(PAPERS) as library:
+        saved = ideas(
+            *searching(library),
+            "ideas.top=3",
+            brainstorm=lambda _: answer(ideas=[pitch("Heavy-ball momentum"), far, other]),
+            compare=lambda _: answer(ideas=found),
+        )
+    labels = {idea["number"]: idea["reach"]["label"] for idea in saved["ideas"]}
+    assert labels == {1: "local", 2: "distant", 3: "local"}
+    known = saved["ideas"][-1]  # The best scored, but the work already does it.
+    assert (known["number"], known["reach"]["nearest"][0]["distance"] > known["reach"]["bar"]) == (
+        3,
+        True,
+    )
+
+
 def test_without_a_model_or_a_service_it_says_so_and_calls_nothing_distant(ideas, tmp_path):
     with ScriptedLibrary([]) as library:
         library.faults["openalex"] = iter(["silence"] * 9)

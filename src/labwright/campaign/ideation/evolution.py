@@ -28,6 +28,10 @@ def unrepeated(sketches: dict[int, Sketch]) -> list[Sketch]:
     return [sketch for sketch in sketches.values() if sketch.duplicate_of is None]
 
 
+def can_work(assessment: Assessment) -> bool:
+    return all(n > HOPELESS for name, n in assessment.scores.items() if name != "novelty")
+
+
 class Evolution:
     def __init__(self, asker: Asker):
         self.asker = asker
@@ -131,7 +135,7 @@ class Evolution:
 
     def _choose(self, rivals: list[Sketch], assessments: dict[int, Assessment]) -> list[int]:
         """Distance from the others is no reason to choose an idea that cannot work."""
-        sound = [s for s in rivals if min(assessments[s.number].scores.values()) > HOPELESS]
+        sound = [s for s in rivals if can_work(assessments[s.number])]
         field = sound or rivals
         promise = [assessments[sketch.number].promise for sketch in field]
         return [field[n].number for n in self.gate.choose(field, promise, self.options.top)]

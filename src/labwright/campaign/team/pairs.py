@@ -86,7 +86,7 @@ class Pairs:
             notes=build.notes if build else "",
             programs=programs if verdict.outcome == "accepted" else [],
             rules=verdict.rules,
-            reach=self._reach(cycle, proposal),
+            reach=self._reach(cycle, proposal) if proposal else Reach(),
             duplicates=self.repeats.sent_back(self.crew.key_of(f"{cycle.number:03}-idea")),
             kept=kept if verdict.outcome == "accepted" else None,
         )
@@ -100,9 +100,9 @@ class Pairs:
         ideas = Ideas(self.record)
         return gains(ideas, ideas.best(programs), cycle.parent, self.settings.ideas.deviations)
 
-    def _reach(self, cycle: Cycle, proposal: Proposal | None) -> Reach:
+    def _reach(self, cycle: Cycle, proposal: Proposal) -> Reach:
         """A part of a local idea is local, and a part of a distant one may be."""
-        if not proposal:
+        if self.crew.seconds_left() <= 0:
             return Reach()
         whole = self._agenda().finalists[cycle.finalist].reach if cycle.finalist else None
         return whole if whole and whole.local else self.gate.reach(proposal, proposal.title)
