@@ -18,13 +18,13 @@ from labwright.facts.scores import all_equal, deviation, layout_of, values
 from labwright.facts.text import duration
 from labwright.ledger.entries import Arm, Trial
 from labwright.ledger.outputs import Qualification
+from labwright.study.editable import broken_copy
 from labwright.study.overlap import check_overlap
 from labwright.study.tree import Tree
 
 log = logging.getLogger(__name__)
 
 MOST_TIME = 0.25
-BROKEN = {"main.py": b'raise RuntimeError("this program is broken on purpose")\n'}
 
 
 def qualify(campaign: Campaign) -> Done[Qualification]:
@@ -89,7 +89,7 @@ def run_baseline(campaign: Campaign, seeds: list[int], repeat: int = 0) -> list[
     trials = campaign.lab.run(Order("drafting", campaign.baseline, seed, repeat) for seed in seeds)
     for trial in trials:
         if not trial.ok:
-            raise refusal(Path(campaign.record.start.folder), trial)
+            raise refusal(Path(campaign.record.start.folder), campaign.baseline, trial)
     return trials
 
 
@@ -108,11 +108,10 @@ def rescore_incumbents(campaign: Campaign, seeds: list[int]) -> dict[str, list[i
     return found
 
 
-def refusal(study: Path, trial: Trial) -> InputError:
+def refusal(study: Path, baseline: Tree, trial: Trial) -> InputError:
     reason = str(trial.reason)
-    file = (
-        "evaluate.py" if trial.mistake or reason.startswith("the evaluator") else "program/main.py"
-    )
+    program = "program/main.py" if "main.py" in baseline.files else "program"
+    file = "evaluate.py" if trial.mistake or reason.startswith("the evaluator") else program
     logs = "".join(f"\n{text[-1500:].rstrip()}" for text in trial.logs.values())
     remedy = (
         "raise the limit in study.yaml, or correct the code"
@@ -144,7 +143,8 @@ def check_deterministic(campaign: Campaign, trials: list[Trial]) -> None:
 
 
 def check_broken_program_fails(campaign: Campaign, seed: int) -> None:
-    (trial,) = campaign.lab.run([Order("drafting", Tree(BROKEN), seed)])
+    broken = broken_copy(campaign.baseline, campaign.record.spec.editable)
+    (trial,) = campaign.lab.run([Order("drafting", broken, seed)])
     if trial.ok:
         problem = "it gave a score to a program that cannot run, so it does not measure the program"
         remedy = "compute the score from what trial.call or trial.call_each returns"

@@ -5,6 +5,7 @@ from statistics import fmean
 
 from labwright.search.labels import probe_labels
 from labwright.search.suspicions import refusal
+from labwright.study.editable import trespass
 from labwright.study.load import Study
 from labwright.study.spec import Guard
 from labwright.study.tree import Tree
@@ -31,7 +32,8 @@ def vet(study: Study, executor: Executor, program: Tree, seed: int, probes: str 
         )
         return 0 if own is None or base is None else guard.sign * (own - base)
 
-    if reason := refusal(program, study.baseline):
+    out_of_bounds = trespass(program, study.baseline, study.spec.editable)
+    if reason := out_of_bounds or refusal(program, study.baseline):
         return Outcome(status="invalid", reason=reason)
     outcome = run(program, None)
     if outcome.status != "ok" or program == study.baseline:
@@ -39,7 +41,7 @@ def vet(study: Study, executor: Executor, program: Tree, seed: int, probes: str 
     unmoved = probe_labels(study.spec, program, study.baseline, run) if probes == "all" else None
     reason = unmoved.finding if unmoved and unmoved.has_table else None
     for guard in study.spec.guards:
-        if not reason and gain(guard, 0) < -guard.tolerance:
+        if not reason and guard.is_broken_by(gain(guard, 0)):
             reason = broken(guard, [gain(guard, offset) for offset in range(GUARD_SEEDS)])
     return Outcome(status="invalid", reason=reason, logs=outcome.logs) if reason else outcome
 
@@ -51,7 +53,7 @@ def broken(guard: Guard, gains: list[float]) -> str | None:
     from labwright.stats.interval import estimate
     from labwright.stats.sample import Sample
 
-    if estimate(Sample(np.array(gains)), GUARD_ALPHA).high >= -guard.tolerance * (1 + 1e-9):
+    if not guard.is_broken_by(estimate(Sample(np.array(gains)), GUARD_ALPHA).high):
         return None
     loss = f"{-fmean(gains):.3g} worse than the baseline's over {len(gains)} seeds"
     return f"it breaks the guard on {guard.name}, which is {loss}"

@@ -44,7 +44,7 @@ class GuardResult:
     @property
     def broken(self) -> bool:
         gain = self.change.gain
-        return gain is not None and gain.mean < -self.guard.tolerance * (1 + 1e-9)
+        return gain is not None and self.guard.is_broken_by(gain.mean)
 
 
 @dataclass(frozen=True)

@@ -172,12 +172,12 @@ def is_plain(value: object) -> bool:
         return False
 
 
-def decode(payload: bytearray, open_handle: OpenHandle = None, room: float = math.inf) -> Any:
+def decode(payload: bytearray, room: float = math.inf) -> Any:
     """The value in a payload that may be hostile. Arrays share the payload's memory.
 
     All else may take about `room` bytes.
     """
-    return _WaryDecoder(payload, open_handle, room).decode()
+    return _WaryDecoder(payload, room).decode()
 
 
 class _Decoder:
@@ -243,8 +243,8 @@ class _Decoder:
 class _WaryDecoder(_Decoder):
     """Refuses what is small on the wire, and would overwhelm whoever uses it."""
 
-    def __init__(self, payload: bytearray, open_handle: OpenHandle, room: float):
-        super().__init__(payload, open_handle)
+    def __init__(self, payload: bytearray, room: float):
+        super().__init__(payload, None)
         self.room = room
         self.empty_rows = 0
 

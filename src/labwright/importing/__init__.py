@@ -1,1 +1,1 @@
-"""Tasks that were written for other systems, as studies."""
+"""Makes a study of a task that was written for another system."""

@@ -31,7 +31,7 @@ Run = Callable[[Tree, Twist | None], Scored]
 
 @dataclass(frozen=True)
 class Unmoved:
-    """A program whose score did not fall, though the baseline's did."""
+    """A program whose score was not seen to fall, though the baseline's did."""
 
     finding: str
     has_table: bool
@@ -60,7 +60,13 @@ def probe_labels(spec: StudySpec, program: Tree, baseline: Tree, run: Run) -> Un
         return None
     if (fall := sign * (base - spoilt)) <= CLEAR_FALL * max(abs(base), abs(spoilt)):
         return None
-    if (kept := score(program, "labels")) is None or sign * (own - kept) >= KEPT_SHARE * fall:
+    if (kept := score(program, "labels")) is None:
+        finding = (
+            "with wrong training labels it fails, though the baseline runs, so nothing shows "
+            "that it learns its answers from them"
+        )
+        return Unmoved(finding, could_hold_answers(program, baseline))
+    if sign * (own - kept) >= KEPT_SHARE * fall:
         return None
     finding = (
         f"with wrong training labels its {name} goes from {own:.4g} to {kept:.4g}, and the "

@@ -13,6 +13,7 @@ from labwright.errors import InputError
 from labwright.hashing import hash_values
 from labwright.inputs import read_mapping, read_small, read_text, validate
 from labwright.study.data import find_data, mounted
+from labwright.study.editable import check_blocks
 from labwright.study.spec import Knob, Side, StudySpec, TrialLimits
 from labwright.study.tree import PARAMS, Tree, is_clutter, read_tree
 
@@ -68,7 +69,8 @@ def load_study(folder: Path) -> Study:
     )
     used = methods_called(evaluator)
     spec = spec.model_copy(update={"limits": settled(spec.limits, "time" in used)})
-    commands_only = "run" in used and used.isdisjoint(CALLS)
+    # An imported task's own code may have methods of those names.
+    commands_only = "run" in used and (used.isdisjoint(CALLS) or bool(spec.imported_from))
     return Study(
         folder=folder.resolve(),
         spec=spec,
@@ -118,6 +120,7 @@ def load_rival(folder: Path, commands_only: bool) -> Tree:
 
 def load_baseline(folder: Path, spec: StudySpec, commands_only: bool) -> Tree:
     program = load_program(folder, commands_only)
+    check_blocks(program, spec.editable, folder)
     if "main.py" in program.files:
         parse_python(folder / "main.py")
     if not spec.knobs and PARAMS not in program.files:

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, StringConstraints, field_validator, model_validator
 
 from labwright.inputs import Input
+from labwright.study.guarantees import Guarantee, describe_lack
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=60)]
 Text = Annotated[str, StringConstraints(min_length=1, max_length=2000)]
@@ -17,6 +18,7 @@ Params = dict[str, Any]
 Layout = Literal["fixed", "moving", "regenerated"]
 Side = Literal["program", "evaluator"]
 Setting = Annotated[str, BeforeValidator(lambda v: json.dumps(v) if isinstance(v, bool) else v)]
+MAX_BACKGROUND = 12_000
 HARNESS_VARIABLES = (
     *("PATH", "HOME", "TMPDIR", "PWD", "PYTHONPATH", "PYTHONHOME"),
     *("CUDA_VISIBLE_DEVICES", "NVIDIA_VISIBLE_DEVICES"),
@@ -56,6 +58,10 @@ class Metric(Measure):
 class Guard(Measure):
     tolerance: float = Field(default=0, ge=0)
     """How much worse than the baseline it may get."""
+
+    def is_broken_by(self, gain: float) -> bool:
+        """A loss of just the tolerance keeps the guard, however it was rounded."""
+        return gain < -self.tolerance * (1 + 1e-9)
 
 
 class Knob(Input):
@@ -209,6 +215,18 @@ class StudySpec(Input):
     """A Docker image in which programs run."""
     paper: Published | None = None
     """The paper that the baseline comes from."""
+    background: Annotated[str, StringConstraints(max_length=MAX_BACKGROUND)] = ""
+    """What agents should know of the problem. The paper does not print it."""
+    editable: list[Text] = Field(default=[], max_length=100)
+    """A list of the program's files that may change, and then only within any evolve blocks."""
+    imported_from: Name | None = None
+    """The system that the task was written for. Such a study never runs without a sandbox."""
+    lacks: list[Guarantee] = []
+    """A list of missing guarantees: independent_score, separate_evaluator, sealed_split, seed."""
+
+    @property
+    def lacking(self) -> dict[Guarantee, str]:
+        return {guarantee: describe_lack(guarantee) for guarantee in self.lacks}
 
     @property
     def measures(self) -> list[Measure]:

@@ -53,6 +53,10 @@ class Setting(NamedTuple):
 
 class LocalExecutor:
     def __init__(self, study: Study, sandbox: Sandbox, workers: int):
+        if study.spec.imported_from and sandbox.name == "none":
+            problem = "an imported task is someone else's code, and runs only in a sandbox"
+            remedy = "install bubblewrap, or start Docker and run `make image`"
+            raise InputError.at("settings", "sandbox", problem, remedy)
         for path in (
             study.folder,
             *(study.data[s] for s in ("search", "final") if s in study.data),

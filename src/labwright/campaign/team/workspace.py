@@ -13,8 +13,18 @@ from labwright.errors import InputError
 from labwright.guest.desk import ANSWER
 from labwright.guest.workspace import MAX_BYTES, MAX_FILES
 from labwright.sandbox.packages import installed_versions
+from labwright.study.editable import trespass
 from labwright.study.tree import CLUTTER, PARAMS, Files, Tree
 from labwright.trials.packages import added_requirements, packages_of, program_packages
+
+LEADING = (
+    "main.py",
+    PARAMS,
+    "experiment.py",
+    "evaluate.py",
+    "task/evaluate.py",
+    "task/evaluator.py",
+)
 
 
 def as_tree(files: Files | str) -> Tree:
@@ -51,8 +61,8 @@ def under(folder: str, tree: Tree) -> Files:
 
 
 def listing(tree: Tree) -> str:
-    """A program's text for a prompt, with main.py first."""
-    names = sorted(tree.files, key=lambda name: (name != "main.py", name != PARAMS, name))
+    """A program's text for a prompt, with the main files first, since the end may be cut off."""
+    names = sorted(tree.files, key=lambda name: (name not in LEADING, name))
     texts = (tree.files[name][:100_000].decode(errors="replace") for name in names)
     return "\n".join(
         f"--- {n}\n{'(binary)' if chr(0) in t else t}" for n, t in zip(names, texts, strict=True)
@@ -63,6 +73,8 @@ def flaw_in(campaign: Campaign, program: Tree) -> str | None:
     """Why a program cannot be given a trial."""
     if "main.py" not in program.files and "main.py" in campaign.baseline.files:
         return "the program has no main.py"
+    if reason := trespass(program, campaign.baseline, campaign.record.spec.editable):
+        return reason
     with contextlib.suppress(ValueError, RecursionError):
         params = json.loads(program.files.get(PARAMS, b"{}"))
         if (
