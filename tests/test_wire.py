@@ -16,6 +16,7 @@ from labwright.guest.wire import (
     Handle,
     Kind,
     WireError,
+    _Decoder,
     decode,
     encode,
     frame,
@@ -185,7 +186,7 @@ def test_a_handle_opens_only_where_one_is_expected(about, after):
     handle = Handle()
     handle.about = about
     payload = payload_of([handle, after])
-    assert decode(payload, lambda found: ("opened", found)) == [("opened", about), after]
+    assert _Decoder(payload, lambda found: ("opened", found)).decode() == [("opened", about), after]
     with pytest.raises(WireError):
         decode(payload)
 

@@ -83,8 +83,11 @@ def show_ending(terminal: Terminal, campaign: Campaign, folder: Path) -> None:
         show_result(terminal, campaign, folder)
     if not result["audit"] or wait:
         terminal.say(f"\n{outcome(campaign.record)}", "bold")
+    if not result["audit"]:
+        show_lacks(terminal, campaign)
     if result["status"] == "screened":
-        terminal.say(f"The final split is sealed. To test it in full: labwright promote {run}")
+        sealed = "The final split is sealed. " * ("sealed_split" not in campaign.record.spec.lacks)
+        terminal.say(f"{sealed}To test it in full: labwright promote {run}")
     elif wait and result["status"] == "waiting":
         terminal.say(wait.question)
         options = " [--choose N]" * bool(wait.options) + " [--reject] [--note TEXT]"
@@ -105,6 +108,7 @@ def show_result(terminal: Terminal, campaign: Campaign, folder: Path) -> None:
         show_details(terminal, summary)
     else:
         terminal.say("The audit failed, so the campaign has no verdict.", "bold red")
+    show_lacks(terminal, campaign)
     show_findings(terminal, audit)
     if cost := cost_usd(record):
         terminal.say(f"Models cost ${cost:.2f}.")
@@ -115,6 +119,11 @@ def show_result(terminal: Terminal, campaign: Campaign, folder: Path) -> None:
         terminal.say(f"Winner: {folder / 'winner'}")
     if (folder / ARTEFACTS).exists():
         terminal.say(f"Saved:  {folder / ARTEFACTS} (the winner is {summary.final.winner[:8]})")
+
+
+def show_lacks(terminal: Terminal, campaign: Campaign) -> None:
+    for sentence in campaign.record.spec.lacking.values():
+        terminal.say(f"Missing guarantee: {sentence}", "yellow")
 
 
 def show_details(terminal: Terminal, summary: Summary) -> None:

@@ -25,6 +25,7 @@ def progress_result(record: Record, status: str, reason: str | None = None) -> d
         "gains": {},
         "conditions": {},
         "not_established": [],
+        "lacks": record.spec.lacking,
         "winner": None,
         "trials": count_trials(record),
         "audit": None,

@@ -105,7 +105,9 @@ class Summary:
         if self.sealed and self.series:
             run = self.series.tested.get(self.final.winner)
             standing = f" The incumbent's verdict is in {run}." if run else ""
-            return f"There is no new winner, so the final split stayed sealed.{standing}"
+            unseen = "the final split stayed sealed"
+            result = "there is no final result" if "sealed_split" in self.spec.lacks else unseen
+            return f"There is no new winner, so {result}.{standing}"
         if not self.trials["search"]:
             return "No candidate was tried, so no gain is claimed."
         if not self.compared:

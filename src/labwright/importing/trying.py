@@ -22,14 +22,20 @@ def evaluate(trial):
     return {{{metric!r}: 0}}
 """
 NEEDS_GPU = "it needs a GPU", "import it on a machine with an NVIDIA GPU"
+NO_GPU = r"not compiled with CUDA|no NVIDIA driver|No CUDA GPUs|libcuda\.so"
+NO_NETWORK = (
+    r"name resolution|Network is unreachable|Name or service not known|Connection ?Error"
+    r"|couldn't (?:reach|connect)|Connection refused|API_KEY"
+)
+NO_COMMAND = (
+    r"No such file or directory: '([\w+-]+)'|(?:tool|command) not found: ([\w+-]+)"
+    r"|([\w+-]+)(?::|: command|`| executable| compiler) not found"
+)
 # The first that matches the trial's output: what the task needs, and the remedy.
 CAUSES = {
     r"passed (limits\.\w+)": ("it passed {}", "raise that with --set {}=NUMBER"),
-    r"(?i)not compiled with CUDA|no NVIDIA driver|No CUDA GPUs|libcuda\.so|CUDA.{0,20}not available": (
-        NEEDS_GPU
-    ),
-    r"(?i)name resolution|Network is unreachable|Name or service not known|Connection ?Error"
-    r"|Couldn't reach|Connection refused|\w*API_KEY": (
+    NO_GPU: NEEDS_GPU,
+    NO_NETWORK: (
         "it needs the network or a service's key, and trials have neither",
         "put what it downloads in the task's folder. A task that calls a service cannot be used",
     ),
@@ -37,10 +43,9 @@ CAUSES = {
         "it imports {}, which is not installed",
         "list its package in the task's requirements.txt, or put the module in the task's folder",
     ),
-    r"No such file or directory: '([\w+-]+)'|([\w+-]+): (?:command )?not found"
-    r"|`?([\w+-]+)`? (?:executable |compiler )?(?:was )?not found (?:on|in) PATH": (
+    NO_COMMAND: (
         "it needs {}, which the sandbox lacks",
-        "if that is a command, install it in /usr/bin or /usr/local/bin",
+        "if that is a command, install it in /usr/bin or /usr/local/bin, and not in a home folder",
     ),
     r"No such file or directory: '([^'\n]+)'": (
         "it reads {}, which the sandbox lacks",
@@ -73,7 +78,7 @@ def refusal(task: PeerTask, failure: str, log: str) -> InputError:
     problem = "the baseline fails"
     remedy = f"see that it runs with {task.system}, on the files in its own folder and no network"
     for pattern, (need, cure) in CAUSES.items():
-        if match := re.search(pattern, f"{failure}\n{log}"):
+        if match := re.search(pattern, f"{failure}\n{log}", re.IGNORECASE):
             name = next(filter(None, match.groups()), "")
             problem, remedy = f"{problem}: {need.format(name)}", cure.format(name)
             break

@@ -23,10 +23,15 @@ def checklist(summary: Summary, audit: Audit) -> list[Check]:
         "Ablations": ablations(summary),
         "Ranges": ranges(summary),
         "Isolation": isolation(summary),
+        **{label(name): (False, sentence) for name, sentence in summary.spec.lacking.items()},
         "References": references(summary),
         "Audit": (audit.passed, f"The audit made {counted(len(audit.findings), 'finding')}."),
     }
     return [Check(name=name, passed=a[0], detail=a[1]) for name, a in answers.items() if a]
+
+
+def label(guarantee: str) -> str:
+    return guarantee.replace("_", " ").capitalize()
 
 
 def power(summary: Summary) -> Answer:
@@ -64,6 +69,8 @@ def failures(summary: Summary) -> Answer:
 
 
 def openings(summary: Summary) -> Answer:
+    if "sealed_split" in summary.spec.lacks and summary.openings <= 1:
+        return None  # Opening it once is no merit, where the search saw the same data.
     earlier = summary.opening.earlier
     detail = f"This campaign opened the final split {times(summary.openings)}."
     if earlier:
