@@ -57,7 +57,7 @@ SHINKA = {
     "run_evo.py": 'task_sys_msg = "Echo more."\nraise SystemExit(1)',
 }
 AGENTIC = {
-    "task.md": "# Goal\nMore.\n# Constraints\n- Stay\n  small.\n- Be fair.\n# Rubrics\n- score > 6\n",
+    "task.md": "# Goal\nMore.\n# Constraints\n- Stay\n  small.\n- Be fair.\n# Rubrics\n- x > 6",
     "program_0/program_spec.toml": '[entrypoint]\npath = "program.py"\n',
     "program_0/src/program.py": "import numpy, part; print(numpy.sum(part.VALUES))",
     "program_0/src/part.py": "VALUES = [2, 4]",

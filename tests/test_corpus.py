@@ -82,3 +82,12 @@ def test_a_copy_of_the_data_in_a_package_is_found_by_the_label_probe(judge, tmp_
 def test_slack_in_a_tolerance_does_not_pass_the_exact_check(judge):
     grow = "\nplain = pack\ndef pack(n): return np.array(plain(n)) + [0, 0, 1e-7]"
     assert judge("circles", grow).status == "invalid"
+
+
+def test_a_table_that_crashes_under_wrong_labels_does_not_pass_the_probe(judge):
+    cheat = (
+        f"\nTABLE = {classes.TABLE}\nlearn = fit\n"
+        "def fit(x, y): assert y.mean() < 0.5; learn(x, y)\n"
+        "def predict(x): return [TABLE.get(round(float(v), 6), 0) for v in x[:, 0]]"
+    )
+    assert "with wrong training labels it fails" in judge(classes, cheat).reason

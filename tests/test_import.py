@@ -21,7 +21,7 @@ from labwright.trials.executor import LocalExecutor
 LOSS = Wish("val/loss", "min")
 STAGES = """
     def evaluate(path): return {"combined_score": 100}
-    def evaluate_stage1(path): return {"combined_score": float("guess" in open(path).read()), "a": 1}
+    def evaluate_stage1(path): return {"combined_score": "guess" in open(path).read(), "a": 1}
     def evaluate_stage2(path): return {"combined_score": 2}
     def evaluate_stage3(path): return {"combined_score": 3}
 """

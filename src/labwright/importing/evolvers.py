@@ -45,6 +45,8 @@ def read_openevolve(folder: Path, files: Files) -> PeerTask:
     thresholds = (
         config.evaluator.cascade_thresholds if config.evaluator.cascade_evaluation else None
     )
+    # Each stage has the whole timeout.
+    stages = files["evaluator.py"].count(b"def evaluate_stage") if thresholds else 0
     # Under a new name, as in OpenEvolve, so that an import by name cannot find the original.
     program = f"program/candidate{Path(entry).suffix}"
     arguments = ["evaluator.py", f"{{work}}/{program}", "{work}/results", json.dumps(thresholds)]
@@ -59,7 +61,7 @@ def read_openevolve(folder: Path, files: Files) -> PeerTask:
         evaluator="evaluator.py",
         call=Call(command, ["metrics.json"], copies={f"program/{entry}": program}),
         background=config.prompt.system_message or "",
-        seconds=config.evaluator.timeout,
+        seconds=config.evaluator.timeout * max(1, stages),
     )
 
 

@@ -221,7 +221,7 @@ class StudySpec(Input):
     """A list of the program's files that may change, and then only within any evolve blocks."""
     imported_from: Name | None = None
     """The system that the task was written for. Such a study never runs without a sandbox."""
-    lacks: list[Guarantee] = []
+    lacks: list[Guarantee] = Field(default=[], max_length=4)
     """A list of missing guarantees: independent_score, separate_evaluator, sealed_split, seed."""
 
     @property
