@@ -37,7 +37,9 @@ def requirements_of(task: PeerTask) -> list[str]:
     files = task.program | task.fixed
     listed = list(listed_in(as_text(files.get(REQUIREMENTS, b"")), task))
     own = {part for name in files for part in PurePosixPath(name).with_suffix("").parts}
-    imported = {name.partition(".")[0] for name in imports_in(code_of(task))} - own
+    names = list(imports_in(code_of(task)))
+    imported = {name.partition(".")[0] for name in names} - own
+    imported |= {"tensorboard" for name in names if name.startswith("torch.utils.tensorboard")}
     found = {PACKAGES[name] for name in imported if name in PACKAGES}
     return [*map(str, listed), *sorted(found - {canonicalize_name(r.name) for r in listed})]
 
