@@ -26,6 +26,10 @@ Role = Literal[
     "analysis",
     "writing",
     "audit",
+    "referee",
+    "sceptic",
+    "editor",
+    "scorer",
 ]
 PAPER_ROLES: tuple[Role, ...] = ("writing", "audit")
 Words = Annotated[list[str], BeforeValidator(lambda v: v.split(",") if isinstance(v, str) else v)]

@@ -1,0 +1,1 @@
+"""Reviews a paper against its code and logs."""

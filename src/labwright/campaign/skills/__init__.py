@@ -1,0 +1,1 @@
+"""A referee's four skills, each usable alone."""
