@@ -14,7 +14,7 @@ from labwright.campaign.rerun import StepName
 from labwright.campaign.revision import rounds
 from labwright.errors import AuditError
 from labwright.flows.audit import audit_flow
-from labwright.flows.entry import Target, run_name
+from labwright.flows.entry import Target, absolute, run_name
 from labwright.flows.hosting import host
 from labwright.settings import Plan, Settings, parse_assignment
 from labwright.tasks.ablation import ablate
@@ -23,6 +23,7 @@ from labwright.tasks.drafting import draft
 from labwright.tasks.exploration import explore
 from labwright.tasks.final_evaluation import evaluate_final
 from labwright.tasks.literature import look_up
+from labwright.tasks.outline import write_study
 from labwright.tasks.replay import replay
 from labwright.tasks.review import review
 from labwright.tasks.screening import screen
@@ -56,6 +57,8 @@ def steps(campaign: Campaign) -> None:
 def campaign_flow(
     study: str | None = None,
     runs: str | None = None,
+    outline: str | None = None,
+    data: str | None = None,
     run: str | None = None,
     rerun: StepName | None = None,
     reopen: bool = False,
@@ -71,6 +74,8 @@ def campaign_flow(
     Args:
         study: The study's folder.
         runs: The folder of its series of campaigns. Else runs/scheduled in the study.
+        outline: A few sentences, from which an agent drafts the study if it is not there yet.
+        data: The file or folder of data for that draft.
         plan: What a new campaign does, and how much of it.
         agent: Who proposes programs.
         sandbox: Where trials and turns run.
@@ -86,10 +91,14 @@ def campaign_flow(
         """A campaign keeps the plan that it began with, but takes the blocks as they are now."""
         parts = None if recorded else plan, agent, sandbox, literature
         settings = with_parts(recorded or Settings(), *parts)
-        for change in changes or []:
+        for change in [*(changes or []), *([] if recorded else left)]:
             settings = settings.changed(parse_assignment(change), "changes")
         return settings
 
     if agent:
         agent.export_secrets()
+    left: list[str] = []
+    if outline and not run:
+        given = absolute(data, "data") if data else None
+        left = write_study(outline, given, absolute(study, "study"), configure(None))
     return host(steps, Target(study, runs, run, rerun, reopen), configure, tracking or Tracking())

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from labwright.facts.origin import winner_patch
 from labwright.facts.result import full_result
 from labwright.facts.summary import Summary
 from labwright.guest.workspace import inner_path
@@ -30,7 +31,7 @@ def check_files(folder: Path, summary: Summary) -> Iterator[Finding]:
     record, arms = summary.record, summary.opening.arms
     winner = record.tree(arms["winner"])
     expected = {f"winner/{name}": digest for name, digest in winner.hashes.items()}
-    expected["winner.patch"] = hash_bytes(winner.patch_from(record.tree(arms["baseline"])))
+    expected["winner.patch"] = hash_bytes(winner_patch(record, winner))
     analysis = summary.record.step(Analysis.step)
     assert analysis
     for name, how in differences(folder, expected | analysis.files).items():

@@ -22,7 +22,8 @@ NEW = re.compile(
     rf"|\b(?:its|the|main|key|our) novelty (?:is|lies|of (?:our|this|the winner))|\binnovat\w+"
     rf"|\b(?:an?|our|this|two|several) (?:\w+,? )?(?:new|original)(?<!our original),? "
     rf"(?:[\w-]+ ){{0,2}}{KINDS}s?\b"
-    r"|\b(?:is|are) (?:\w+ly )?(?:new|original)(?=\s*(?:[,.;:!]|$)| and | to the (?:field|literature))"
+    r"|\b(?:is|are) (?:\w+ly )?(?:new|original)(?=\s*(?:[,.;:!]|$)| and "
+    r"| to the (?:field|literature))"
 )
 # No search can show these.
 GRAND = re.compile(
@@ -103,7 +104,7 @@ class Reaches:
     def _not_new(self, named: list[Idea]) -> str | None:
         if not self.searched:
             return "no search of the literature was completed"
-        reaches = {f"idea {idea.cycle}": idea.reach.label for idea in named}
+        reaches: dict[str, str] = {f"idea {idea.cycle}": idea.reach.label for idea in named}
         for who, label in (reaches or {"the winner": self.winner}).items():
             if label == "local":
                 return f"{who} is a local extension of published work"

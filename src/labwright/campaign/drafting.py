@@ -9,6 +9,7 @@ from labwright.campaign import budget
 from labwright.campaign.attacks import attack
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.lab import Order
+from labwright.campaign.reproduction import check_reproduced
 from labwright.campaign.sensitivity import sensitivity
 from labwright.campaign.stage import Done, Stage
 from labwright.campaign.team.loopholes import find_loopholes
@@ -36,6 +37,7 @@ def qualify(campaign: Campaign) -> Done[Qualification]:
     trials = run_baseline(campaign, seeds)
     repeats = [t for n in range(1, again + 1) for t in run_baseline(campaign, seeds[:1], n)]
     check_deterministic(campaign, trials + repeats)
+    check_reproduced(campaign.record, trials)
     pace = budget.pace(campaign)
     check_broken_program_fails(campaign, seeds[0])
     check_rivals(campaign, seeds[0])

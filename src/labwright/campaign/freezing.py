@@ -50,7 +50,8 @@ def freeze(
         with closing(Ledger(draft, write=True)) as ledger:
             ledger.append(start)
             inherited = legacy.programs if legacy else []
-            for tree in (study.baseline, study.evaluator, *study.rivals.values(), *inherited):
+            own = [study.baseline, study.evaluator, study.original, *study.rivals.values()]
+            for tree in filter(None, [*own, *inherited]):
                 ledger.add_tree(tree)
             for entry in filter(None, [legacy.series if legacy else None, setup]):
                 ledger.append(entry)
@@ -80,6 +81,7 @@ def start_of(study: Study) -> Start:
         salt=study.salt,
         rivals={name: tree.hash for name, tree in study.rivals.items()},
         prompts=study.prompts,
+        original=study.original.hash if study.original else None,
     )
 
 

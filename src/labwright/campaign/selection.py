@@ -3,6 +3,7 @@
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.gates import chosen_direction
 from labwright.campaign.stage import Done, Stage
+from labwright.facts.origin import winner_patch
 from labwright.ledger.outputs import Exploration, Selection
 
 
@@ -10,7 +11,7 @@ def select(campaign: Campaign, exploration: Exploration) -> Done[Selection]:
     chosen = chosen_direction(campaign.record)
     winner = campaign.record.tree(chosen or exploration.winner)
     files = {f"winner/{name}": content for name, content in winner.files.items()}
-    files["winner.patch"] = winner.patch_from(campaign.baseline)
+    files["winner.patch"] = winner_patch(campaign.record, winner)
     summary = f"program {winner.hash[:8]}, {'a person' if chosen else 'the search'}'s choice"
     output = Selection(winner=winner.hash, control=exploration.control)
     stands = winner == campaign.baseline

@@ -10,6 +10,7 @@ from labwright.facts.exploring import add_gate_facts
 from labwright.facts.fact import Facts
 from labwright.facts.final import Comparison, ConditionResult
 from labwright.facts.gaps import not_established
+from labwright.facts.origin import add_origin_facts
 from labwright.facts.people import add_people_facts
 from labwright.facts.replay import same_seed_noise
 from labwright.facts.scores import deviation, values
@@ -42,6 +43,7 @@ def compute_facts(summary: Summary) -> Facts:
     catalogue.plan()
     catalogue.final()
     catalogue.provenance()
+    add_origin_facts(catalogue.facts, summary)
     add_people_facts(catalogue.facts, summary.record)
     programs = {arm: summary.opening.arms[arm] for arm in ("winner", "baseline")}
     add_code_facts(catalogue.facts, {a: summary.record.tree(p) for a, p in programs.items()})

@@ -87,8 +87,9 @@ class ItemLog:
 
 def form_of(value: Any, depth: int = 2) -> str:
     if isinstance(value, np.ndarray):
-        numeric = value.size and value.dtype.kind in "iuf"
-        span = f" from {value.min():.3g} to {value.max():.3g}" if numeric else ""
+        known = value[value == value] if value.dtype.kind in "iuf" else np.empty(0)
+        span = f" from {known.min():.3g} to {known.max():.3g}" if known.size else ""
+        span += " and NaN" * (0 < known.size < value.size)
         return f"{value.dtype} array of shape {value.shape}{span}"
     if isinstance(value, list | tuple) and value and depth:
         return f"{type(value).__name__} of {len(value)}, the first a {form_of(value[0], depth - 1)}"

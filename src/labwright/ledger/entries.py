@@ -61,6 +61,8 @@ class Start(Entry):
     rivals: dict[str, str]
     """The competing baselines that the study supplies."""
     prompts: dict[str, str]
+    original: str | None = None
+    """The repository that the baseline was made from."""
 
     @property
     def sealed(self) -> str:

@@ -22,9 +22,10 @@ CALLS = ("call", "call_each", "call_causal", "time")
 ARMS = ("baseline", "winner", "control")
 REQUIREMENTS = "requirements.txt"
 EVALUATOR_REQUIREMENTS = "requirements-evaluator.txt"
+ORIGINAL = "original"
 NOT_THE_EVALUATOR = (
     *("data", "program", "baselines", "prompts", "runs", "study.yaml", "references.bib"),
-    *("references", "venue", REQUIREMENTS, EVALUATOR_REQUIREMENTS),
+    *("references", "venue", ORIGINAL, REQUIREMENTS, EVALUATOR_REQUIREMENTS),
 )
 
 
@@ -46,6 +47,8 @@ class Study:
     """Templates that replace the agents' own, by file name."""
     salt: str
     """Mixed into seeds. No program can know it, so none can work out a trial's seed."""
+    original: Tree | None = None
+    """The repository that the baseline was made from."""
 
     @property
     def commands_only(self) -> bool:
@@ -85,6 +88,7 @@ def load_study(folder: Path) -> Study:
         },
         prompts={path.name: read_text(path) for path in contents(folder / "prompts")},
         salt=hash_values(ast.unparse(code)),
+        original=read_tree(folder / ORIGINAL) if (folder / ORIGINAL).is_dir() else None,
     )
 
 

@@ -186,6 +186,15 @@ class Published(Input):
     """A list of the paper's limitations, from which agents take their first ideas."""
 
 
+class Drafted(Input):
+    """Set where a model wrote the study."""
+
+    by: Text
+    """The model, or else the agent."""
+    caveats: list[Text] = Field(default=[], max_length=20)
+    """A list of its limits, which the paper prints."""
+
+
 class StudySpec(Input):
     title: Annotated[str, StringConstraints(min_length=1, max_length=300)]
     """The paper's title."""
@@ -215,6 +224,8 @@ class StudySpec(Input):
     """A Docker image in which programs run."""
     paper: Published | None = None
     """The paper that the baseline comes from."""
+    drafted: Drafted | None = None
+    """Who wrote the study, if a model did. Such a study never runs without a sandbox."""
     background: Annotated[str, StringConstraints(max_length=MAX_BACKGROUND)] = ""
     """What agents should know of the problem. The paper does not print it."""
     editable: list[Text] = Field(default=[], max_length=100)

@@ -53,8 +53,8 @@ class Setting(NamedTuple):
 
 class LocalExecutor:
     def __init__(self, study: Study, sandbox: Sandbox, workers: int):
-        if study.spec.imported_from and sandbox.name == "none":
-            problem = "an imported task is someone else's code, and runs only in a sandbox"
+        if (study.spec.imported_from or study.spec.drafted) and sandbox.name == "none":
+            problem = "an imported or drafted study is not your code, and runs only in a sandbox"
             remedy = "install bubblewrap, or start Docker and run `make image`"
             raise InputError.at("settings", "sandbox", problem, remedy)
         for path in (

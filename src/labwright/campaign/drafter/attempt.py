@@ -14,11 +14,12 @@ from labwright.campaign.drafter.splitting import SPLIT
 from labwright.hashing import hash_bytes
 from labwright.inputs import as_text, parse_yaml, validate
 from labwright.study.data import hash_files
-from labwright.study.load import EVALUATOR_REQUIREMENTS, REQUIREMENTS, parse_requirements
+from labwright.study.load import EVALUATOR_REQUIREMENTS, ORIGINAL, REQUIREMENTS, parse_requirements
 from labwright.study.spec import StudySpec
 from labwright.study.tree import Tree
 
 SPEC = "study.yaml"
+NOT_DRAFTED = ("data", "prompts", "references", "runs", ORIGINAL)
 MOST_SECONDS = 7200
 # A package may run code as it is installed, and a model may invent a name that another has taken.
 KNOWN_PACKAGES = (
@@ -33,14 +34,14 @@ DECLARATIONS = re.compile(
 def lay_out(tree: Tree, material: Material, allowed: list[str], folder: Path) -> StudySpec:
     """Raises ValueError or InputError with what to tell the drafter."""
     for name in tree.files:
-        if name.split("/")[0] in ("data", "prompts", "references", "runs") and name != SPLIT:
+        if name.split("/")[0] in NOT_DRAFTED and name != SPLIT:
             raise ValueError(f"remove {name}: a draft has no such file, and {SPLIT} makes the data")
     check_packages(tree, [*KNOWN_PACKAGES, *declared(material), *allowed])
     written = parse_yaml(as_text(tree.files.get(SPEC, b"")), SPEC)
     if not isinstance(written, dict):
         raise ValueError(f"{SPEC} is missing, or holds no keys")
     spec = validate(StudySpec, written, SPEC)
-    if reserved := {"image", "paper", "drafted", "lacks"} & written.keys():
+    if reserved := {"image", "paper", "drafted", "imported_from", "lacks"} & written.keys():
         raise ValueError(f"{SPEC}: remove `{min(reserved)}`, which is not the drafter's to set")
     if spec.limits.seconds > MOST_SECONDS:
         raise ValueError(f"{SPEC}: limits.seconds may be at most {MOST_SECONDS}")

@@ -8,13 +8,15 @@ from typing import Any
 
 from slugify import slugify
 
+from labwright.agents.seats import seat_for
 from labwright.campaign.consult import consulting
 from labwright.campaign.drafter.attempt import SPEC, amend
 from labwright.campaign.drafter.material import Material
 from labwright.campaign.drafter.qualifying import FlawError
 from labwright.campaign.drafter.rounds import Accepted, Rounds
 from labwright.errors import InputError
-from labwright.settings import Settings
+from labwright.settings import Seat, Settings
+from labwright.study.load import ORIGINAL
 
 OWN = ".draft"
 NOTHING_SPENT = {"cost_usd": 0.0, "tokens": 0, "seconds": 0.0}
@@ -44,7 +46,7 @@ def draft_study(material: Material, folder: Path, settings: Settings) -> Result:
         except FlawError as flaw:
             result: Result = {"status": "failed", "reason": str(flaw), "attempt": str(attempt)}
         else:
-            complete(attempt, material, accepted)
+            complete(attempt, material, accepted, seat_for(settings, "drafting"))
             result = describe(accepted) | {"study": str(folder)}
             mark.write_text(json.dumps(result), encoding="utf-8")
             publish(attempt, folder)
@@ -73,9 +75,12 @@ def check_unused(folder: Path, mark: Path) -> None:
         raise InputError.at(folder, "", "it exists and is not empty", "name a new folder")
 
 
-def complete(study: Path, material: Material, accepted: Accepted) -> None:
+def complete(study: Path, material: Material, accepted: Accepted, drafter: Seat) -> None:
     """Adds what is the harness's to say."""
-    if material.paper and (reading := accepted.sketch.paper):
+    by = drafter.model if drafter.calls_model else drafter.agent
+    amend(study, drafted={"by": by, "caveats": accepted.opinion.caveats})
+    if material.paper and material.code and (reading := accepted.sketch.paper):
+        material.code.write(study / ORIGINAL)
         amend(study, paper=reading.published().model_dump(exclude_none=True))
         if material.paper.suffix.lower() == ".pdf":
             (study / "references").mkdir()

@@ -5,6 +5,7 @@ from pathlib import Path, PurePosixPath
 
 from pathspec import GitIgnoreSpec
 
+from labwright.campaign.drafter.lifting import outline_of, roots_of, study_to_lift
 from labwright.campaign.drafter.outline import read_outline
 from labwright.errors import InputError
 from labwright.guest.workspace import MAX_BYTES, MAX_FILES
@@ -12,7 +13,8 @@ from labwright.hashing import hash_values
 from labwright.inputs import as_text
 from labwright.ledger.glance import NAME as LEDGER
 from labwright.outside.fulltext import paper_text
-from labwright.study.tree import Tree, is_clutter, name_of, walk
+from labwright.study.load import Study
+from labwright.study.tree import Files, Tree, is_clutter, name_of, walk
 
 MOST_CODE_BYTES = 300_000
 DATA_SUFFIXES = (".csv", ".tsv", ".jsonl", ".data", ".dat", ".arff", ".log", ".svg")
@@ -31,6 +33,18 @@ class Material:
     """Every file that is not source, by the drafter's name for it."""
     ignored: set[str] = field(default_factory=set)
     """Those that git ignores, which may hold secrets."""
+    lifted: Study | None = None
+    """A study that lacks guarantees. Its whole folder is then the repository."""
+
+    @property
+    def program(self) -> Files:
+        """What the drafter starts from."""
+        if not self.code:
+            return {}
+        if not self.lifted:
+            return self.code.files
+        own = self.lifted.baseline.files
+        return {name: own[name] for name in own if f"program/{name}" in self.code.files}
 
     @property
     def hash(self) -> str:
@@ -60,18 +74,21 @@ def gather(
     if not source and not paper:
         remedy = "give a few sentences or a file of them, or --paper and --code"
         raise InputError.at("OUTLINE", "", "it is missing", remedy)
-    outline = read_outline(source) if source else ""
-    roots = {"code": given(code, "--code")} if code else {}
+    lifted = study_to_lift(source) if source and not code else None
+    outline = outline_of(lifted) if lifted else read_outline(source) if source else ""
+    roots = roots_of(lifted) if lifted else {"code": given(code, "--code")} if code else {}
     if data:
         place = given(data, "--data")
         roots["data" if place.is_dir() else f"data/{data.name}"] = place
     files = {name: path for prefix, root in roots.items() for name, path in files_in(prefix, root)}
-    ignored = ignored_in(roots["code"], files) if code else set()
-    tree = read_code(roots["code"], files.keys() - ignored) if code else None
+    root = roots.get("code")
+    ignored = ignored_in(root, files) if root else set()
+    splits = {name for name in files if lifted and name.startswith("code/data/")}
+    tree = read_code(root, files.keys() - ignored - splits) if root else None
     source_names = {f"code/{name}" for name in tree.files} if tree else set()
     rest = {name: path for name, path in files.items() if name not in source_names}
     text = paper_text(paper) if paper else ""
-    return Material(outline, paper, text, tree, roots, rest, ignored)
+    return Material(outline, paper, text, tree, roots, rest, ignored, lifted)
 
 
 def given(path: Path, option: str) -> Path:

@@ -101,7 +101,7 @@ class Qualifier:
 
     def _check_data_used(self, used: list[Path]) -> None:
         for name, root in self.material.roots.items():
-            if name != "code" and not any(path.is_relative_to(root) for path in used):
+            if name.startswith("data") and not any(path.is_relative_to(root) for path in used):
                 raise ValueError(f"the study must use {name}: list it in SOURCES, in {SPLIT}")
 
     def _measure(self, study: Study, paper: Published | None) -> Measured:

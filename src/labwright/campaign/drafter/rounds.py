@@ -39,12 +39,14 @@ class Rounds:
         self.panel = panel
         self.material = material
         self.qualifier = Qualifier(panel, material)
-        code = material.code.files if material.code else {}
+        code = material.program
         self.tree = Tree({PROGRAM + name: content for name, content in code.items()})
         self.sketch: Sketch | None = None
         self.values: dict[str, Any] = {
             "outline": material.outline,
             "paper": material.paper_text,
+            "lifted": material.lifted and material.lifted.spec,
+            "old": listing(material.code) if material.lifted and material.code else "",
             "data": preview(material.data, material.ignored),
             "code": "\n".join(f"{PROGRAM}{n} ({len(c):,} bytes)" for n, c in code.items()),
         }
@@ -102,8 +104,8 @@ class Rounds:
         files = self.tree.files
         program = Tree({n.removeprefix(PROGRAM): files[n] for n in files if n.startswith(PROGRAM)})
         rest = Tree({name: files[name] for name in files if not name.startswith(PROGRAM)})
-        code = self.material.code
-        kept = code and Tree({n: c for n, c in code.files.items() if n in program.files})
+        code = self.material.program
+        kept = code and Tree({n: c for n, c in code.items() if n in program.files})
         question = Question("judge", f"judge-{number}", Opinion, self.tree, self._context())
         opinion = insist(
             self.panel,
@@ -120,11 +122,9 @@ class Rounds:
         return opinion
 
     def _context(self) -> Files:
-        if not (code := self.material.code):
-            return {}
-        return under("original", code) | {
-            f"{desk.OWN}/paper.txt": self.material.paper_text.encode()
-        }
+        code, paper = self.material.code, self.material.paper_text
+        files = under("original", code) if code else {}
+        return files | ({f"{desk.OWN}/paper.txt": paper.encode()} if paper else {})
 
 
 def reference() -> Files:
