@@ -1,11 +1,13 @@
 """`draft`: scripted drafters write studies, and the real harness answers them."""
 
 import json
+import subprocess
 
 import numpy as np
 import pytest
 from exploring import in_turn
-from helpers import SPEC, labwright
+from helpers import SPEC, complete, labwright, new_campaign, pdf_text
+from peer_tasks import OPENEVOLVE, write_task
 from scripted_team import answer, role_in, write
 
 from labwright.campaign.consult import consulting
@@ -14,6 +16,8 @@ from labwright.campaign.drafter.material import gather
 from labwright.campaign.drafter.preview import preview
 from labwright.campaign.drafter.qualifying import FlawError, Qualifier
 from labwright.errors import InputError
+from labwright.importing.convert import import_task
+from labwright.importing.metrics import Wish
 from labwright.settings import load_settings
 from labwright.study.load import load_study
 from labwright.study.tree import Tree
@@ -48,7 +52,9 @@ PAPER = r"""\documentclass{article}\begin{document}\section{Results} \input{tabl
 TABLE = "Our threshold reaches an accuracy of 85.0 percent, and its rival 60.0 percent."
 METHOD = "CUT = 0\r\n\r\ndef classify(x):\r\n    return x > CUT\r\n"
 ADAPTER = {"program/main.py": "from lib.method import classify as predict"}
-ACCEPT = answer(tests="Whether y follows from x.", objections=[])
+ACCEPT = answer(
+    tests="Whether y follows from x.", objections=[], caveats=["All rows_1 are from 1 site."]
+)
 
 
 @pytest.fixture
@@ -80,7 +86,8 @@ def drafts(changes=None, **fields):
 
 
 def reads(score, **fields):
-    paper = {"title": "Cuts", "score": score, "quote": TABLE, "limitations": ["One cut only."]}
+    paper = {"title": "A novel cut", "score": score, "quote": TABLE, "limitations": ["One cut."]}
+    paper["differences"] = ["Half of the 400 rows are kept back."]
     spec = json.dumps(SPEC | {"mounts": {"weights": "code/weights"}})
     changes = ADAPTER | {"study.yaml": spec}
     return "rm -f program/train.py; " + drafts(changes, paper=paper, **fields)
@@ -187,7 +194,7 @@ def test_an_unsound_draft_is_refused_by_code(reason, sandbox, rows, tmp_path):
     assert reason in str(flaw.value)
 
 
-def test_a_paper_is_reproduced_before_it_is_built_on(draft, rows, repository, tmp_path):
+def test_a_paper_is_reproduced_before_it_is_built_on(draft, tex, rows, repository, tmp_path):
     material = gather(None, rows, tmp_path / "paper/main.tex", repository)
     result = draft(material, in_turn(reads(0.99), reads(0.6), reads(0.85)))
     assert (result["status"], result["rounds"]) == ("qualified", 2)
@@ -195,15 +202,44 @@ def test_a_paper_is_reproduced_before_it_is_built_on(draft, rows, repository, tm
     assert "does not agree with the paper's 0.6" in result["draft"][2]
     assert TABLE in result["draft"][0] and "hunter2" not in "".join(result["draft"])
     study = load_study(tmp_path / "study")
-    assert (study.spec.paper.score, study.spec.paper.limitations) == (0.85, ["One cut only."])
+    assert (study.spec.paper.score, study.spec.paper.limitations) == (0.85, ["One cut."])
     assert study.spec.mounts == {"weights": str(repository / "weights")}
     assert sorted(study.baseline.files) == ["lib/method.py", "main.py"]
+
+    (study.folder / "program/lib/method.py").write_bytes(edited := f"{METHOD}# Mine.\r\n".encode())
+    with new_campaign(study.folder, run := tmp_path / "run", "probes=few") as campaign:
+        assert complete(campaign)["audit"] == "passed"
+    paper = pdf_text(run)
+    assert "That paper reports 0.85." in paper and "Half of the 400 rows" in paper
+    assert "(openai:scripted) drafted the study" in paper and "are from 1 site" in paper
+    subprocess.run(["git", "apply", run / "winner.patch"], cwd=repository, check=True)
+    assert (repository / "lib/method.py").read_bytes() == edited
+    assert (repository / "main.py").exists() and (repository / "train.py").exists()
+    bare = labwright("evaluate", study.folder, "--set", "sandbox=none")
+    assert bare.returncode == 2 and "runs only in a sandbox" in bare.stderr
 
 
 def test_a_gap_that_is_explained_is_left_to_the_researcher(draft, rows, repository, tmp_path):
     material = gather(None, rows, tmp_path / "paper", repository)
     result = draft(material, in_turn(reads(0.6, gap="The paper used other rows.")))
     assert (result["status"], result["reason"]) == ("unreproduced", "The paper used other rows.")
+    with (
+        pytest.raises(InputError, match=r"paper\.score: .* does not agree with the paper's 0\.6"),
+        new_campaign(tmp_path / "study", tmp_path / "run") as campaign,
+    ):
+        complete(campaign)
+
+
+def test_an_imported_task_is_lifted_to_a_full_study(draft, sandbox, rows, tmp_path):
+    import_task(write_task(tmp_path / "task", OPENEVOLVE), tmp_path / "old", sandbox, Wish(), {})
+    found = "test -f program/initial_program.py -a -f .labwright/original/task/scale.py || exit; "
+    result = draft(gather(str(tmp_path / "old"), rows, None, None), in_turn(found + drafts()))
+    assert (result["status"], result["rounds"]) == ("qualified", 1)
+    for prompt in (*result["draft"], *result["judge"]):
+        assert "There is no sealed split" in prompt and "Guess high." in prompt
+    assert load_study(tmp_path / "study").spec.lacks == []
+    with pytest.raises(InputError, match="lacks no guarantee"):
+        gather(str(tmp_path / "study"), None, None, None)
 
 
 def test_a_preview_stays_short_for_many_files(tmp_path):

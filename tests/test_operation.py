@@ -22,10 +22,10 @@ from helpers import (
 )
 from playwright.sync_api import expect
 from scripted_model import KEY
-from scripted_team import PROGRAM, STUDY, team
+from scripted_team import PROGRAM, STUDY, answer, team, write
 from servers import servers_up
 
-from labwright.ledger.entries import Decision, Series, Setup, Step, Trial, Turn
+from labwright.ledger.entries import Decision, Series, Setup, Start, Step, Trial, Turn
 
 pytestmark = pytest.mark.slow
 
@@ -269,6 +269,22 @@ def test_a_commands_campaign_is_rerun_from_the_ui_with_other_settings(servers, t
     assert entries(folder, Setup)[-1].settings.budget.trials == 12
     papers = [(folder / name / "paper.tex").read_text() for name in ("earlier/1-paper", "paper")]
     assert ["Ada" in paper for paper in papers] == [False, True]
+
+
+def test_a_flow_drafts_its_study_from_an_outline_within_one_budget(servers, model, tmp_path):
+    files = write_study(tmp_path / "files", SLOPE, knobs=KNOBS)
+    copied = (write(p.relative_to(files), p.read_text()) for p in files.rglob("*.*"))
+    script = "mkdir program; " + "".join(copied) + answer(notes="A slope.")
+    model.brain = team(draft=lambda _: script, judge=lambda _: answer(tests="It.", objections=[]))
+    deploy(files)
+    changes = [*model.settings(), "probes=few", "autonomy=screen", "budget.ideas=0"]
+    parameters = {"study": str(tmp_path / "outlined"), "runs": str(tmp_path / "runs")}
+    parameters |= {"outline": "Is a steeper slope better?", "changes": changes}
+    deployment = servers.api("deployments/name/labwright-campaign/files", "GET")
+    servers.api(f"deployments/{deployment['id']}/create_flow_run", parameters=parameters)
+    folder = tmp_path / "runs" / servers.run_in("outlined-", "Completed")["name"]
+    assert entries(folder, Start)[0].spec.drafted.by == "openai:scripted"
+    assert 9 < entries(folder, Setup)[0].settings.budget.usd < 10
 
 
 def test_prefect_yaml_deploys_the_usual_way_and_a_failed_audit_is_an_event(servers, tmp_path):
