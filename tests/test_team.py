@@ -331,6 +331,7 @@ def test_a_manual_turn_waits_in_a_folder(explore, tmp_path):
             (prompt,) = eventually(lambda found=found: list(found()))
             time.sleep(0.2)
             edit, _, reply = team()(prompt.read_text()).rpartition("printf")
+            edit += "test -d .labwright/packages/numpy &&"
             command = f"{edit} .labwright/try > .labwright/seen; printf {reply}"
             subprocess.run(
                 ["bash", "-c", command], cwd=prompt.parent.parent, check=True, timeout=60

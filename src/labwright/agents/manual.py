@@ -16,6 +16,8 @@ from labwright.sandbox.base import Sandbox
 log = logging.getLogger(__name__)
 
 SETTLE_SECONDS = 3
+PACKAGES = f"{desk.OWN}/packages"
+OWN_SHELL = f"\nYour shell is your own. For the installed packages, set PYTHONPATH={PACKAGES}.\n"
 
 
 class Manual:
@@ -29,7 +31,8 @@ class Manual:
             shutil.rmtree(folder, ignore_errors=True)
             public = assignment.job.mounts.get("public")
             desk.lay_out(folder, assignment.files, str(public) if public else None)
-            prompt.write_text(assignment.prompt, encoding="utf-8")
+            (folder / PACKAGES).symlink_to(assignment.job.mounts["packages"])
+            prompt.write_text(assignment.prompt + OWN_SHELL, encoding="utf-8")
         log.warning("Waiting for you: follow %s", prompt)
         stopped = threading.Event()
         assignment.on_stop(stopped.set)
@@ -37,6 +40,7 @@ class Manual:
             desk.serve_try(folder, assignment.run_trial)
             if stopped.wait(0.1):
                 raise EndedError("the campaign stopped")
+        (folder / PACKAGES).unlink(missing_ok=True)  # Or a zipped run folder would hold them all.
         return Reply(desk.collect(folder))
 
 
