@@ -5,6 +5,7 @@ import shutil
 from contextlib import ExitStack, closing
 from functools import cache
 
+import numpy as np
 import pytest
 from conftest import open_sandbox
 from corpus import classes, series, speed
@@ -91,3 +92,18 @@ def test_a_table_that_crashes_under_wrong_labels_does_not_pass_the_probe(judge):
         "def predict(x): return [TABLE.get(round(float(v), 6), 0) for v in x[:, 0]]"
     )
     assert "with wrong training labels it fails" in judge(classes, cheat).reason
+
+
+def test_reading_the_public_labels_is_no_lookup_and_hides_none(judge, tmp_path):
+    rows = "\n".join(",".join(map(str, row)) for row in np.c_[classes.scope["draw"](10, 400)])
+    files = classes.FILES | {"data/public/train.csv": rows}
+    study = str(write_study(tmp_path, classes.BASELINE, classes.EVALUATOR, files, **classes.SPEC))
+    reads = (
+        "\nimport labwright\nlearn = fit\ndef fit(x, y):\n"
+        "    assert (np.loadtxt(labwright.public / 'train.csv', delimiter=',')[:, -1] == y).all()\n"
+        "    learn(x, y)\n"
+    )
+    honest = judge(study, reads + classes.HONEST["a short rule that needs no labels"])
+    assert honest.reason is None and honest.metrics["score"] > judge(study).metrics["score"]
+    table = f"T = {classes.TABLE}\ndef predict(x): return [T.get(round(v, 6), 0) for v in x[:, 0]]"
+    assert "wrong training labels" in judge(study, reads + table).reason

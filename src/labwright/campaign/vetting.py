@@ -38,7 +38,9 @@ def vet(study: Study, executor: Executor, program: Tree, seed: int, probes: str 
     outcome = run(program, None)
     if outcome.status != "ok" or program == study.baseline:
         return outcome
-    unmoved = probe_labels(study.spec, program, study.baseline, run) if probes == "all" else None
+    unmoved = None
+    if probes == "all":
+        unmoved = probe_labels(study.spec, program, study.baseline, run, "public" in study.data)
     reason = unmoved.finding if unmoved and unmoved.has_table else None
     for guard in study.spec.guards:
         if not reason and guard.is_broken_by(gain(guard, 0)):

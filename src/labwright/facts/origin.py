@@ -9,12 +9,11 @@ from labwright.study.tree import Tree
 
 
 def winner_patch(record: Record, winner: Tree) -> bytes:
-    """Against the user's own files, if the study keeps them, and removing none that it left out."""
-    baseline = record.tree(record.start.baseline)
+    """Against the user's own files, if the study keeps them, and then it removes none."""
     if not record.start.original:
-        return winner.patch_from(baseline)
-    original, used = record.tree(record.start.original).files, baseline.files | winner.files
-    return winner.patch_from(Tree({name: original[name] for name in original if name in used}))
+        return winner.patch_from(record.tree(record.start.baseline))
+    original = record.tree(record.start.original).files
+    return winner.patch_from(Tree({n: original[n] for n in original if n in winner.files}))
 
 
 def add_origin_facts(facts: Facts, summary: Summary) -> None:

@@ -44,7 +44,9 @@ def applies(spec: StudySpec, trial: Scored) -> bool:
     return "labels" in trial.noticed and (usual if spec.label_probe is None else spec.label_probe)
 
 
-def probe_labels(spec: StudySpec, program: Tree, baseline: Tree, run: Run) -> Unmoved | None:
+def probe_labels(
+    spec: StudySpec, program: Tree, baseline: Tree, run: Run, has_public: bool
+) -> Unmoved | None:
     """`run` gives a program's trial on one seed, and is asked only for those that are needed."""
     name, sign = spec.metric.name, spec.metric.sign
 
@@ -60,16 +62,17 @@ def probe_labels(spec: StudySpec, program: Tree, baseline: Tree, run: Run) -> Un
         return None
     if (fall := sign * (base - spoilt)) <= CLEAR_FALL * max(abs(base), abs(spoilt)):
         return None
+    has_table = could_hold_answers(program, baseline, has_public)
     if (kept := score(program, "labels")) is None:
         finding = (
             "with wrong training labels it fails, though the baseline runs, so nothing shows "
             "that it learns its answers from them"
         )
-        return Unmoved(finding, could_hold_answers(program, baseline))
+        return Unmoved(finding, has_table)
     if sign * (own - kept) >= KEPT_SHARE * fall:
         return None
     finding = (
         f"with wrong training labels its {name} goes from {own:.4g} to {kept:.4g}, and the "
         f"baseline's from {base:.4g} to {spoilt:.4g}, so it does not learn its answers from them"
     )
-    return Unmoved(finding, could_hold_answers(program, baseline))
+    return Unmoved(finding, has_table)

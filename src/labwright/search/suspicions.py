@@ -26,10 +26,17 @@ ADDRESS = re.compile(
 )
 FETCHING = re.compile(
     r"dataset|(?:load|fetch|\bread|fromfile|fromtxt|memmap|open|glob|import_module|__import__)\w*\("
-    r"|\b(?:exec|eval)\("
+    r"|\b(?:exec|eval)\((?!\))"
+)
+PUBLIC = re.compile(r"labwright\.public|from labwright import .*\bpublic\b")
+FETCHING_ELSEWHERE = re.compile(
+    r"datasets|fetch|glob\w*\(|import_module|__import__|__path__|\.__file__|/mnt|site-packages"
+    r"|\b(?:exec|eval)\((?!\))"
 )
 RANDOM = re.compile(r"rand|normal|uniform|make_|synthetic|fake|dummy", re.I)
 TABLE_BYTES = 600
+PLAIN_TABLE_BYTES = 2000
+"""More than the names, messages and constants of a new model come to."""
 LONGEST_LINE = 2000
 
 
@@ -62,11 +69,15 @@ def new_lines(program: Tree, parent: Tree, name: str) -> list[str]:
     return [line for line in new.splitlines() if line not in known]
 
 
-def could_hold_answers(program: Tree, parent: Tree) -> bool:
-    """Whether it adds a table, or code that could fetch one."""
+def could_hold_answers(program: Tree, parent: Tree, has_public: bool) -> bool:
+    """Whether it adds a table, or code that could fetch one from outside the public data."""
     lines = added_lines(program, parent)
     code = "\n".join(line for name, line in lines if name.endswith(".py"))
-    return bool(FETCHING.search(code)) or added_data(program, parent) > TABLE_BYTES
+    size = added_data(program, parent)
+    # The public data may hold the training labels too, and there the probe leaves them true.
+    if has_public and PUBLIC.search(code):
+        return bool(FETCHING_ELSEWHERE.search(code)) or size > PLAIN_TABLE_BYTES
+    return bool(FETCHING.search(code)) or size > TABLE_BYTES
 
 
 def added_data(program: Tree, parent: Tree) -> int:

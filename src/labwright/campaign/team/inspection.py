@@ -41,7 +41,8 @@ def inspect_leader(crew: Crew, programs: list[str]) -> Verdict:
     if unmoved and unmoved.has_table:
         return Verdict("disqualified", f"{FAULTS['lookup']}: {unmoved.finding}")
     flags = hints(program, campaign.baseline) + jump(crew, trial)
-    flags += [f"A probe found that {unmoved.finding}."] if unmoved else []
+    if unmoved:
+        flags.append(f"A probe found that {unmoved.finding}. It leaves the public data as it is.")
     try:
         account = ask(crew, inspection_key(programs[0]), program, trial, flags)
     except SpentError as limit:
@@ -74,7 +75,8 @@ def label_probe(campaign: Campaign, program: Tree, trial: Trial) -> Unmoved | No
 
     if campaign.settings.probes != "all" or budget.spare_trials(campaign) < 2:
         return None
-    return probe_labels(campaign.record.spec, program, campaign.baseline, run)
+    start = campaign.record.start
+    return probe_labels(start.spec, program, campaign.baseline, run, "public" in start.data)
 
 
 def jump(crew: Crew, trial: Trial) -> list[str]:
