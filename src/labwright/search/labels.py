@@ -19,6 +19,8 @@ class Scored(Protocol):
     @property
     def metrics(self) -> dict[str, float]: ...
     @property
+    def reason(self) -> str | None: ...
+    @property
     def noticed(self) -> list[str]: ...
     @property
     def blocks(self) -> bool: ...
@@ -66,7 +68,7 @@ def probe_labels(
     if (kept := score(program, "labels")) is None:
         finding = (
             "with wrong training labels it fails, though the baseline runs, so nothing shows "
-            "that it learns its answers from them"
+            f"that it learns its answers from them ({run(program, 'labels').reason!s:.200})"
         )
         return Unmoved(finding, has_table)
     if sign * (own - kept) >= KEPT_SHARE * fall:

@@ -149,7 +149,7 @@ def inspect(crew: Crew, plan: Plan, program: Tree, knobs: dict[str, Knob]) -> Ve
         items=items,
         brief=plan.brief,
         diff=program.patch_from(plan.parent).decode(errors="replace"),
-        knobs={name: describe_knob(knob) for name, knob in knobs.items()},
+        knobs={n: describe_knob(k) + ", whole" * (k.type == "int") for n, k in knobs.items()},
     )
     if not result.answer:
         return Verdict("unchecked", result.error)
