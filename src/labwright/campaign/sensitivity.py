@@ -26,8 +26,9 @@ class Sensitivity:
         if self.detectable <= self.useful:
             return None
         return (
-            f"The study is too small to detect a useful gain ({self.useful:.2g}): it can confirm "
-            f"one of about {self.detectable:.2g} or more. {self.remedy}"
+            f"The study may be too small to detect a useful gain ({self.useful:.2g}): it can "
+            f"confirm one of about {self.detectable:.2g}, or less if the winner errs where the "
+            f"baseline does. {self.remedy}"
         )
 
 
