@@ -31,8 +31,11 @@ Role = Literal[
     "editor",
     "scorer",
 ]
-PAPER_ROLES: tuple[Role, ...] = ("writing", "audit")
-Words = Annotated[list[str], BeforeValidator(lambda v: v.split(",") if isinstance(v, str) else v)]
+PAPER_ROLES: tuple[Role, ...] = ("writing", "audit", "referee", "sceptic", "editor", "scorer")
+Skill = Literal["equations", "experiments", "weaknesses", "critique"]
+MAX_REFEREES = 5
+BY_COMMAS = BeforeValidator(lambda v: list(filter(None, v.split(","))) if isinstance(v, str) else v)
+Words = Annotated[list[str], BY_COMMAS]
 
 
 def usable_cores() -> int:
@@ -54,7 +57,7 @@ class Budget(Input):
     tokens: int | None = Field(default=None, ge=0)
     """Input and output tokens for models."""
     reserve: float = Field(default=0.4, ge=0, lt=1)
-    """The share of money and tokens that exploration leaves: half of it for the paper."""
+    """The share of money and tokens that exploration leaves: half for paper and review."""
     ideas: int | None = Field(default=None, ge=0)
     """The most ideas that agents may try."""
 
@@ -225,12 +228,23 @@ class Paper(Input):
     rounds: int = Field(default=3, ge=0, le=10)
     """Rounds in which the writer answers the audit."""
     followups: int = Field(default=2, ge=0, le=20)
-    """Experiments that the audit agent may have run, on search data."""
+    """Experiments that the audit agent may have run, on search data. So may the sceptic."""
 
     @field_validator("template")
     @classmethod
     def whole_path(cls, path: str | None) -> str | None:
         return path and str(Path(path).expanduser().absolute())
+
+
+class Reviewing(Input):
+    referees: int = Field(default=2, ge=0, le=MAX_REFEREES)
+    """Agents that each write a report. With none, the review is only what code can check."""
+    skills: Annotated[list[Skill], BY_COMMAS] = ["equations", "experiments", "critique"]
+    """What else is done. `weaknesses` reads section by section, and takes several turns."""
+    revise: bool = True
+    """Whether a campaign's writer answers the review and revises the paper, once."""
+    scores: bool = True
+    """Whether a model scores each stage of a campaign."""
 
 
 class Plan(Input):
@@ -254,6 +268,7 @@ class Plan(Input):
     final: Final = Final()
     replay: Replay = Replay()
     paper: Paper = Paper()
+    review: Reviewing = Reviewing()
 
     @property
     def worker_count(self) -> int:
@@ -269,6 +284,8 @@ class AgentSettings(Connection):
     """Another agent or model for a role."""
     worker: dict[Annotated[int, Field(ge=1)], Seat] = Field(default={})
     """Another agent or model for one worker's pair, by its number."""
+    referee: dict[Annotated[int, Field(ge=1, le=MAX_REFEREES)], Seat] = Field(default={})
+    """Another agent or model for one referee, by its number."""
     agents: Agents = Agents()
     gateway: GatewaySettings = GatewaySettings()
 
@@ -291,6 +308,17 @@ class Settings(Plan, AgentSettings, SandboxSettings):
     def has_writer(self) -> bool:
         seat = self.roles.get("writing")
         return self.paper.writer == "agent" and bool(self.agent != "tuner" or (seat and seat.agent))
+
+    @property
+    def referees(self) -> range:
+        """Their numbers. One that has a seat of its own is among them, unless there are none."""
+        count = self.review.referees and max([self.review.referees, *self.referee])
+        return range(1, count + 1)
+
+    @property
+    def has_referees(self) -> bool:
+        """In a campaign. The template's paper costs nothing, and nor does its review."""
+        return self.has_writer and bool(self.referees)
 
     @property
     def active_roles(self) -> list[Role]:

@@ -22,12 +22,13 @@ PAIR = ("idea", "execution")
 
 
 def seat_for(settings: Settings, role: Role, worker: int | None = None) -> Seat:
-    """The campaign's choice, then the role's, then the worker's."""
+    """The campaign's choice, then the role's, then the worker's or the referee's."""
     if settings.agent == "tuner":  # Then only the paper has agents.
         seat = settings.roles.get("writing") or Seat()
     else:
         seat = Seat.model_validate(settings.model_dump(include=set(Seat.model_fields)))
-    own = settings.worker.get(worker or 0) if role in PAIR else None
+    numbered = settings.worker if role in PAIR else settings.referee if role == "referee" else {}
+    own = numbered.get(worker or 0)
     for change in filter(None, [settings.roles.get(role), own]):
         seat = override(seat, change)
     check_seat(seat)
@@ -46,7 +47,7 @@ def override(seat: Seat, change: Seat) -> Seat:
 
 
 def all_seats(settings: Settings) -> list[Seat]:
-    workers = range(1, settings.worker_count + 1)
+    workers = [*range(1, settings.worker_count + 1), *settings.referees]
     seats = [seat_for(settings, role, n) for role in settings.active_roles for n in workers]
     return list(dict.fromkeys(seats))
 

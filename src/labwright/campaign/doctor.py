@@ -54,7 +54,8 @@ def check_cluster(settings: Settings, sandbox: Sandbox, seats: list[Seat]) -> st
 
 
 def check_tuner(settings: Settings, sandbox: Sandbox) -> str:
-    unused = settings.roles.keys() - set(settings.active_roles)
+    named = {*settings.roles, *("referee" for _ in settings.referee)}
+    unused = named - set(settings.active_roles)
     if any([settings.model, settings.command, unused, settings.worker, settings.direction]):
         problem = "it is the tuner, which would ignore the model, command, roles or direction"
         raise InputError.at("settings", "agent", problem, "add --set agent=NAME, such as api")

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict
 
 from labwright.ledger.exploring import Profile, Reach
 from labwright.ledger.outputs import Assessment, Experiment, Finalist, Finding, Sketch
+from labwright.ledger.reviews import Reply, Report
 from labwright.settings import Role, Settings
 from labwright.study.spec import Layout, Params, Side, StudySpec
 from labwright.trials.outcome import Curves, Split, Status, Twist
@@ -376,20 +377,39 @@ class Draft(Entry):
     name: str = ""
     """What it calls the winner."""
     text: str = ""
+    review: int | None = None
+    """The row of the review that it answers."""
+    replies: list[Reply] = []
 
 
 class Critique(Entry):
-    """What an audit leaves to do: another draft, or if it is `final`, marking the paper."""
+    """What an audit or a review leaves to do: another draft, or if `final`, marking the paper."""
 
     kind = "critique"
     edition: str
     findings: list[Finding]
     experiments: list[Experiment] = []
     final: bool
+    review: int | None = None
+    """The row of the review that the draft is to answer."""
+    withdraw: bool = False
+    """Whether to go back instead to the draft that was reviewed."""
+
+
+class Refereeing(Entry):
+    """The agents' review of an audited draft."""
+
+    kind = "refereeing"
+    edition: str
+    head: str
+    """The ledger's head after that draft's audit. The referees saw nothing later."""
+    report: Report
+    unrevised: str | None
+    """Why the writer is not to answer it."""
 
 
 class FollowUp(Entry):
-    """An experiment that the audit agent asked for. With no trials, it is a limitation."""
+    """An experiment that an agent asked for. With no trials, it is a limitation."""
 
     kind = "followup"
     question: str
@@ -397,6 +417,7 @@ class FollowUp(Entry):
     changes: Params
     trials: list[int]
     """The changed program's first, then the unchanged one's."""
+    by: Literal["audit", "sceptic"] = "audit"
 
 
 class Rerun(Entry):

@@ -275,3 +275,5 @@ class Check(BaseModel):
 class Review(Output):
     step = "review"
     checks: list[Check]
+    refereeing: int | None = None
+    """The row of the agents' review, if there is one."""

@@ -29,7 +29,10 @@ MAY_BE_MEANT = re.compile(r"“(?:X ?%|<|\W(?i:your|add)|\?\?)")
 
 
 def audit_folder(path: Path) -> Audit:
-    folder = read_folder(path)
+    return check_folder(read_folder(path))
+
+
+def check_folder(folder: Folder) -> Audit:
     trees, unparsed = parse_code(folder.texts)
     results = Results(folder.texts, folder.papers)
     findings = [
