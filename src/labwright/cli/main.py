@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from labwright import __version__
-from labwright.cli import operation
+from labwright.cli import bench, operation
 from labwright.cli.options import Config, Data, Json, Run, Set, Study
 from labwright.cli.terminal import reporting
 
@@ -242,6 +242,7 @@ def doctor(
 
 
 app.add_typer(operation.app)
+app.add_typer(bench.app, name="bench")
 
 
 def main() -> None:
