@@ -11,7 +11,7 @@ from labwright.blocks.tracking import Tracking
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.gates import approve_study, choose_direction, sign_off
 from labwright.campaign.rerun import StepName
-from labwright.campaign.revision import rounds
+from labwright.campaign.revision import revisions, rounds
 from labwright.errors import AuditError
 from labwright.flows.audit import audit_flow
 from labwright.flows.entry import Target, absolute, run_name
@@ -45,11 +45,12 @@ def steps(campaign: Campaign) -> None:
     analysis = analyse(campaign, final)
     replays = replay(campaign, selection)
     library = look_up(campaign, selection)
-    for _ in rounds(campaign):
-        manuscript = write(campaign, analysis, replays, library)
-        with suppress(AuditError):  # The next round answers it.
-            verdict = patiently(audit_flow)(campaign.folder, manuscript)
-    review(campaign, verdict)
+    for _ in revisions(campaign):
+        for _ in rounds(campaign):
+            manuscript = write(campaign, analysis, replays, library)
+            with suppress(AuditError):  # The next round answers it.
+                verdict = patiently(audit_flow)(campaign.folder, manuscript)
+        review(campaign, verdict)
     sign_off(campaign)
 
 

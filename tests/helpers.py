@@ -25,7 +25,7 @@ from labwright.campaign.lifecycle import working
 from labwright.campaign.literature import LITERATURE
 from labwright.campaign.replay import REPLAY
 from labwright.campaign.reviewing import REVIEW
-from labwright.campaign.revision import rounds
+from labwright.campaign.revision import revisions, rounds
 from labwright.campaign.selection import SELECTION
 from labwright.campaign.writing import WRITING
 from labwright.errors import AuditError
@@ -39,7 +39,8 @@ from labwright.trials.outcome import Request
 ROOT = Path(__file__).parent.parent
 LABWRIGHT = str(Path(sys.executable).with_name("labwright"))
 SPEC = {"title": "A test", "question": "Is it better?", "metric": {"name": "score", "goal": "max"}}
-QUICK = ("--config", "quick", "--json")
+UNREVIEWED = "review.referees=0"
+QUICK = ("--config", "quick", "--set", UNREVIEWED, "--json")
 CALL = "def evaluate(trial): return {'score': trial.call('f')}"
 KNOBS = {"x": {"low": 0, "high": 1}, "y": {"low": 0, "high": 1}}
 PRELUDE = "import json, os, time, numpy as np\nP = json.load(open('params.json'))\n"
@@ -77,7 +78,7 @@ def run_trial(sandbox, folder, *study, split="search", **spec):
 
 @contextmanager
 def new_campaign(study, run, *assignments, preset="quick"):
-    settings = load_settings(preset, ["workers=2", *assignments])
+    settings = load_settings(preset, ["workers=2", UNREVIEWED, *assignments])
     freeze(load_study(study), run)
     with open_campaign(run, lambda _: settings) as campaign:
         yield campaign
@@ -98,9 +99,10 @@ def complete(campaign):
         selection, final = measure(campaign)
         inputs = [ANALYSIS.run(campaign, final), REPLAY.run(campaign, selection)]
         inputs.append(LITERATURE.run(campaign, selection))
-        for _ in rounds(campaign):
-            verdict = AUDIT.run(campaign, WRITING.run(campaign, *inputs))
-        REVIEW.run(campaign, verdict)
+        for _ in revisions(campaign):
+            for _ in rounds(campaign):
+                verdict = AUDIT.run(campaign, WRITING.run(campaign, *inputs))
+            REVIEW.run(campaign, verdict)
         sign_off(campaign)
     return json.loads((campaign.folder / "result.json").read_text())
 

@@ -10,7 +10,7 @@ from labwright.errors import InputError
 from labwright.facts.people import REFUSED, decision_on
 from labwright.hashing import hash_values
 from labwright.ledger import inbox
-from labwright.ledger.entries import Decision, Gate, Step, Wait
+from labwright.ledger.entries import Decision, Draft, Gate, Step, Wait
 from labwright.ledger.outputs import Exploration
 from labwright.ledger.record import Record
 from labwright.trials.outcome import printable
@@ -48,7 +48,8 @@ def choose_direction(campaign: Campaign) -> None:
 def sign_off(campaign: Campaign) -> None:
     """The answer is itself added to the paper, so it is bound to all else that the paper says."""
     replays, paper = campaign.record.step("replay"), campaign.settings.paper
-    subject = hash_values(edition(campaign), replays and replays.key, paper.model_dump())
+    revised = [draft.text for draft in campaign.record.all(Draft)[-1:] if draft.review]
+    subject = hash_values(edition(campaign), replays and replays.key, paper.model_dump(), *revised)
     pass_gate(campaign, "audit", subject, questions.about_paper)
 
 

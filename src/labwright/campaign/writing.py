@@ -3,18 +3,20 @@
 import itertools
 import json
 import logging
+from functools import partial
 from pathlib import Path
 
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.followups import follow_up
-from labwright.campaign.revision import critiques, edition
+from labwright.campaign.referee.setbacks import surviving
+from labwright.campaign.revision import critiques, edition, reviewed_draft
 from labwright.campaign.stage import Done, Stage
 from labwright.campaign.team.writer import Writer
 from labwright.errors import InputError
 from labwright.facts.catalogue import compute_facts
 from labwright.facts.evidence import evidence_map
 from labwright.facts.summary import Summary
-from labwright.ledger.entries import Critique, Decision, Draft, Trial
+from labwright.ledger.entries import Critique, Decision, Draft, Refereeing, Trial
 from labwright.ledger.files import is_edited
 from labwright.ledger.outputs import Analysis, Library, Manuscript, Replays
 from labwright.paper.compile import Typeset, compile_paper
@@ -65,14 +67,32 @@ def due_draft(campaign: Campaign, venue: Venue | None) -> Draft:
     """The recorded draft, unless there is new evidence or a critique to answer."""
     record, name, asked = campaign.record, edition(campaign), critiques(campaign)
     last = next((draft for draft in record.all(Draft)[-1:] if draft.edition == name), None)
-    if last and last.round == len(asked):
+    if last and not (asked and asked[-1].seq > last.seq):
         return last
+    if last and asked[-1].review:
+        return campaign.ledger.append(revised(campaign, venue, last, asked[-1]))
     draft = (last or Draft(edition=name, round=0)).model_copy(update={"round": len(asked)})
-    if last and asked:
+    if last:
         follow_up(campaign, asked[-1].experiments)
     if campaign.settings.has_writer and record.opening.seeds:
-        draft = Writer(campaign, venue).write(draft, asked[-1].findings if last else [])
+        draft = Writer(campaign, venue).write(draft, asked[-1].findings if last else []) or draft
     return campaign.ledger.append(draft)
+
+
+def revised(campaign: Campaign, venue: Venue | None, last: Draft, critique: Critique) -> Draft:
+    """The answer to a review. Whatever goes wrong, there is still the draft before."""
+    assert critique.review
+    (review,) = campaign.record.at(Refereeing, [critique.review])
+    if critique.withdraw:
+        log.warning("The revision did not pass the audit, so the reviewed paper stands.")
+        return reviewed_draft(campaign.record, review) or last
+    if (sceptic := review.report.skeptic_critique) and sceptic.experiment:
+        with surviving(partial(log.warning, "The sceptic's test was not run: %s")):
+            follow_up(campaign, [sceptic.experiment], "sceptic")
+    draft = last.model_copy(update={"round": last.round + 1})
+    with surviving(partial(log.warning, "The writer could not revise the paper: %s")):
+        return Writer(campaign, venue, review).write(draft, critique.findings) or last
+    return last
 
 
 def folder_for(campaign: Campaign) -> str:

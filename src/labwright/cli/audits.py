@@ -36,7 +36,7 @@ def audit(
         )
     if assignments:
         result = with_agent(terminal, result, run or path, settings)
-    show_findings(terminal, result)
+    show_findings(terminal, result.findings)
     for each in result.edits:
         shares = f"{each.added:.1%} of its words are new, and {each.removed:.1%} were removed"
         terminal.say(f"{each.file} has been edited: {shares}.")
@@ -87,7 +87,7 @@ def with_replay(terminal: Terminal, result: Audit, folder: Path, study: Path) ->
     return with_findings(result, findings)
 
 
-def show_findings(terminal: Terminal, result: Audit) -> None:
-    for finding in result.findings:
+def show_findings(terminal: Terminal, findings: list[Finding]) -> None:
+    for finding in findings:
         place = f"{finding.file}:{finding.line}" if finding.line else finding.file
         terminal.say(printable(f"{place}: {finding.severity}: {finding.message} [{finding.kind}]"))

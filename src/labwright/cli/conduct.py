@@ -13,14 +13,17 @@ from labwright.campaign.lifecycle import preflight
 from labwright.campaign.progress import outcome
 from labwright.cli.audits import show_findings
 from labwright.cli.progress import showing_progress
+from labwright.cli.reviews import show_outcome
 from labwright.cli.terminal import MACHINE_FAULTS, Terminal, explained
 from labwright.errors import AuditError, InputError
 from labwright.facts.gaps import not_established
 from labwright.facts.result import progress_result
 from labwright.facts.summary import Summary, cost_usd, program_names
+from labwright.facts.writing import delivered_review
 from labwright.flows.terminal import ServerError, run_here
 from labwright.ledger.entries import ARTEFACTS, End
 from labwright.ledger.outputs import Audit, Manuscript
+from labwright.report.review import FOLDER, PAGE
 from labwright.tasks.step import STARTED
 
 
@@ -109,12 +112,16 @@ def show_result(terminal: Terminal, campaign: Campaign, folder: Path) -> None:
     else:
         terminal.say("The audit failed, so the campaign has no verdict.", "bold red")
     show_lacks(terminal, campaign)
-    show_findings(terminal, audit)
+    show_findings(terminal, audit.findings)
+    if review := delivered_review(record):
+        show_outcome(terminal, review, folder)
     if cost := cost_usd(record):
         terminal.say(f"Models cost ${cost:.2f}.")
     written = record.output(Manuscript)
     paper = folder / written.folder / ("paper.pdf" if written.pdf else "paper.tex")
     terminal.say(f"\nPaper:  {paper}\nReport: {folder / 'report.html'}")
+    if review:
+        terminal.say(f"Review: {folder / FOLDER / PAGE}")
     if summary.has_winner:
         terminal.say(f"Winner: {folder / 'winner'}")
     if (folder / ARTEFACTS).exists():

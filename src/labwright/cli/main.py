@@ -226,6 +226,46 @@ def audit(
 
 
 @app.command()
+def review(
+    path: Annotated[
+        Path,
+        typer.Argument(
+            metavar="PATH", help="A run folder, a paper's file, or a folder with paper and code."
+        ),
+    ],
+    code: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The folder of the paper's code and logs.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The review's folder. Default: in ./reviews.")
+    ] = None,
+    only: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SKILL", help="Only this: equations, experiments, weaknesses or critique."
+        ),
+    ] = None,
+    critiqued: Annotated[
+        Path | None,
+        typer.Option("--review", metavar="FILE", help="The review for --only critique."),
+    ] = None,
+    config: Config = None,
+    assignments: Set = None,
+    as_json: Json = False,
+) -> None:
+    """Have referees, a sceptic and an editor review a paper against its code."""
+    from labwright.cli import reviews
+    from labwright.settings import load_settings
+
+    with reporting(as_json) as terminal:
+        settings = load_settings(config, assignments or [])
+        if only is None and not critiqued:
+            reviews.review(terminal, path, code, out, settings)
+        else:
+            reviews.one_skill(terminal, path, code, out, settings, only or "critique", critiqued)
+
+
+@app.command()
 def doctor(
     study: Annotated[
         Path | None, typer.Argument(metavar="[STUDY]", help="A study to check too.")

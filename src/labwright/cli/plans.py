@@ -9,6 +9,7 @@ from labwright.campaign.checks import checked_study
 from labwright.campaign.forecast import Forecast, forecast
 from labwright.campaign.ideation.pool import most_turns
 from labwright.campaign.ideation.saved import read_finalists
+from labwright.campaign.reviewing import review_turns
 from labwright.campaign.series import inherit
 from labwright.cli.terminal import Terminal
 from labwright.facts.text import counted, duration
@@ -30,7 +31,7 @@ def plan(
             agents = f", besides agents' turns for up to ${campaign.usd_cap:g}"
     seconds = found.seconds + (0 if connect_to_server() else SERVER_SECONDS)
     show(terminal, found, duration(seconds) + agents * bool(settings.active_roles))
-    pool = show_pool(terminal, settings)
+    pool = show_pool(terminal, settings) | show_review(terminal, settings)
     terminal.answer(
         {
             "trials": found.trials | {"total": sum(found.trials.values())},
@@ -56,6 +57,14 @@ def show_pool(terminal: Terminal, settings: Settings) -> dict[str, int]:
     before = f"about {counted(turns, 'turn')} before any code"
     terminal.say(f"Pool of ideas: {before}, then up to {counted(cycles, 'cycle')}", "bold")
     return {"pool_turns": turns, "pool_cycles": cycles}
+
+
+def show_review(terminal: Terminal, settings: Settings) -> dict[str, int]:
+    if not settings.has_referees or settings.autonomy == "screen":
+        return {}
+    turns = review_turns(settings)
+    terminal.say(f"Review: about {counted(turns, 'turn')}, with what the paper leaves", "bold")
+    return {"review_turns": turns}
 
 
 def show(terminal: Terminal, found: Forecast, time: str) -> None:

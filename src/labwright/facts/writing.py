@@ -7,10 +7,13 @@ from labwright.facts.scores import by_program, mean_gain
 from labwright.facts.summary import Summary
 from labwright.facts.text import counted, duration, literal
 from labwright.ledger.entries import Call, Critique, Draft, FollowUp, Trial, Turn
-from labwright.ledger.outputs import Finding, Library
+from labwright.ledger.outputs import Audit, Finding, Library, Review
 from labwright.ledger.record import Record
+from labwright.ledger.reviews import Report
 
 SHOWN_FINDINGS = 12
+REVIEW_FILE = "review/review.json"
+ASKERS = {"audit": "the audit agent", "sceptic": "the review's sceptic"}
 
 
 def current_draft(record: Record) -> Draft | None:
@@ -24,12 +27,21 @@ def standing_errors(record: Record) -> list[Finding]:
     return next((c.findings for c in record.all(Critique)[-1:] if c.final and c.seq > since), [])
 
 
+def delivered_review(record: Record) -> Report | None:
+    """The agents' review of a finished campaign, with the writer's answer."""
+    step = record.step(Review.step) if record.output(Audit).passed else None
+    digest = step and step.files.get(REVIEW_FILE)
+    return Report.model_validate_json(record.blob(digest)) if digest else None
+
+
 def add_writing_facts(facts: Facts, summary: Summary) -> None:
     record = summary.record
     if draft := current_draft(record):
         facts.add("winner.name", draft.name, "The writer's name for the winner")
         rounds = counted(draft.round, "round") if draft.round else ""
         facts.add("revisions", rounds, "Rounds of audit and revision")
+        if draft.review:
+            facts.add("revisions.review", "a review by models", "What else the writer answered")
     errors = standing_errors(record)
     facts.add("findings", counted(len(errors), "error"), "The audit's errors", len(errors))
     for number, finding in enumerate(errors[:SHOWN_FINDINGS], 1):
@@ -45,7 +57,8 @@ def add_writing_facts(facts: Facts, summary: Summary) -> None:
 
 
 def add_follow_up(facts: Facts, summary: Summary, name: str, follow_up: FollowUp) -> None:
-    facts.add(f"{name}.question", follow_up.question.rstrip("."), "What the audit agent asked for")
+    asked = f"What {ASKERS[follow_up.by]} asked for"
+    facts.add(f"{name}.question", follow_up.question.rstrip("."), asked)
     if not follow_up.trials:
         return
     changes = ", ".join(f"{key}={literal(value)}" for key, value in follow_up.changes.items())

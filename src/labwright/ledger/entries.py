@@ -19,6 +19,7 @@ Arm = Literal["search", "control"]
 Purpose = Literal[
     "drafting", "search", "control", "ablation", "final", "replay", "screening", "followup", "probe"
 ]
+Asker = Literal["audit", "sceptic"]
 Gate = Literal["study", "direction", "audit"]
 Ending = Literal["completed", "screened", "waiting", "rejected", "failed", "interrupted"]
 IdeaOutcome = Literal[
@@ -419,7 +420,7 @@ class FollowUp(Entry):
     changes: Params
     trials: list[int]
     """The changed program's first, then the unchanged one's."""
-    by: Literal["audit", "sceptic"] = "audit"
+    by: Asker = "audit"
 
 
 class Rerun(Entry):

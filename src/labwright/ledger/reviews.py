@@ -1,6 +1,6 @@
 """A review as it is stored and as `review.json` gives it. Part of the stored format."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -14,7 +14,7 @@ Confidence = Literal["LOW", "MODERATE", "HIGH"]
 Risk = Literal["low", "medium", "high"]
 Doubt = Literal["best_of_n", "censored_averages", "unequal_budgets", "error_bars"]
 Standing = Literal["problem", "sound", "unclear"]
-Action = Literal["revised", "limitation", "disagree"]
+Action = Literal["revised", "limitation", "declined"]
 
 
 class Usage(BaseModel):
@@ -143,6 +143,9 @@ class Report(Usage):
     referees: list[Opinion] = []
     disagreement: list[str] = []
     """Between the referees, as code counts it."""
+    equations: list[dict[str, Any]] = []
+    experiments: list[dict[str, Any]] = []
+    """Each as its skill gives it."""
     author_rebuttal: Rebuttal | None = None
     dropped: dict[str, int] = {}
     dropped_comments: list[Discarded] = []

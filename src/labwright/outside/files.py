@@ -13,6 +13,7 @@ MAX_FILE_BYTES, MAX_PDF_BYTES, MAX_BYTES = 4 << 20, 50 << 20, 32 << 20
 PAPER = (".tex", ".bib", ".bbl", ".md", ".markdown")
 CODE = (".py", ".ipynb", ".sh", ".r", ".jl", ".c", ".cpp", ".rs", ".js", ".yaml", ".yml", ".toml")
 RESULTS = (".json", ".jsonl", ".csv", ".tsv", ".log", ".out", ".txt")
+REVIEW_MARK = ".labwright-review"
 FOREIGN = vocabulary("__pycache__ node_modules site-packages venv third_party vendor")
 # Code in these is read, since `data/` is as often a package.
 DATA = vocabulary("data dataset datasets cache weights corpus")
@@ -42,11 +43,16 @@ def entries(root: Path) -> Iterator[tuple[str, int]]:
                 if entry.name.startswith(".") or entry.name in FOREIGN:
                     continue
                 if entry.is_dir(follow_symlinks=False):
-                    folders.append(Path(entry.path))
+                    folders += [] if is_review(entry.path) else [Path(entry.path)]
                 elif entry.is_file(follow_symlinks=False) and entry.name.isprintable():
                     yield Path(entry.path).relative_to(root).as_posix(), entry.stat().st_size
         except OSError:
             continue
+
+
+def is_review(folder: str) -> bool:
+    """What `labwright review` left beside a paper is no part of it."""
+    return os.path.lexists(Path(folder, REVIEW_MARK))
 
 
 def is_wanted(name: str) -> bool:

@@ -2,32 +2,20 @@
 
 import base64
 import hashlib
-from importlib import resources
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
 
 from labwright.facts.people import disclosures
 from labwright.facts.summary import Summary, cost_usd, script_figures
-from labwright.facts.text import counted, duration, literal, percent
+from labwright.facts.writing import delivered_review
 from labwright.ledger.entries import Trial, Turn
 from labwright.ledger.outputs import Audit, Manuscript, Review
 from labwright.report.doubts import doubts
 from labwright.report.effort import effort_charts, efforts, search_chart
 from labwright.report.gains import forests
 from labwright.report.paper import Paper, png
+from labwright.report.review import FOLDER, PAGE
+from labwright.report.templating import TEMPLATES, asset
 from labwright.report.tree import branches
 from labwright.report.trials import trial_data
-
-TEMPLATES = Environment(
-    loader=PackageLoader("labwright.report"),
-    autoescape=True,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    undefined=StrictUndefined,
-)
-TEMPLATES.filters |= {each.__name__: each for each in (counted, duration, literal, percent)}
-TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 
 def report_page(summary: Summary, pending: str | None) -> str:
@@ -44,6 +32,8 @@ def report_page(summary: Summary, pending: str | None) -> str:
         pending=pending,
         audit=audit,
         checks=checks,
+        review=delivered_review(record),
+        review_page=f"{FOLDER}/{PAGE}",
         doubts=doubts(summary, audit, checks),
         people=disclosures(record),
         paper=paper,
@@ -70,8 +60,3 @@ def paper_figures(summary: Summary) -> dict[str, str]:
     if summary.compared:
         figures["figures/search"] = search_chart(summary)
     return figures
-
-
-def asset(name: str) -> Markup:
-    path = resources.files("labwright.report").joinpath("templates", name)
-    return Markup(path.read_text("utf-8"))

@@ -1,5 +1,6 @@
 """A submission with what code has found out about it, from a run folder or from any other."""
 
+import posixpath
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,6 +13,7 @@ from labwright.facts.catalogue import compute_facts
 from labwright.facts.fact import as_printed
 from labwright.facts.summary import Summary
 from labwright.guest.desk import OWN
+from labwright.ledger.entries import ARTEFACTS
 from labwright.ledger.outputs import Audit, Check, Finding, Manuscript
 from labwright.ledger.record import Record
 from labwright.ledger.reviews import Doubt
@@ -24,6 +26,8 @@ from labwright.review.doubts import ledger_answers
 from labwright.study.spec import Params
 from labwright.study.tree import Tree
 
+# A file that marks a study or a run folder, and the folders beside it that no reviewer may see.
+SEALED = {"study.yaml": ("data/search/", "data/final/"), "result.json": (f"{ARTEFACTS}/",)}
 HIDDEN = "The paper's pictures, the search and final data, and the logs of final trials."
 
 
@@ -55,7 +59,7 @@ def run_case(run: Path, path: Path) -> Case:
         record = ledger.record
         if not record.step(Manuscript.step):
             raise InputError.at(run, "", "it has no paper yet", "finish it with `labwright resume`")
-        named = [part for part in path.resolve().relative_to(run.resolve()).parts[:1]]
+        named = path.resolve().relative_to(run.resolve()).parts[:1]
         folder = next((n for n in named if n in record.versions), record.output(Manuscript).folder)
         paper = read_submission(run / folder / "paper.tex")
         places = tuple(f"{folder}/{paper.origin(n + 1)}" for n in range(len(paper.lines)))
@@ -76,7 +80,19 @@ def with_ledger(record: Record, folder: str, paper: Submission, audit: Audit) ->
 
 def outside_case(path: Path, code: Path | None) -> Case:
     """The audit reads the files that the referees get, so its findings can be followed up."""
-    submission, folder = read_submission(path, code), read_folder(path)
+    submission, folder = without_sealed(read_submission(path, code)), read_folder(path)
     sources = {n: text for n, text in folder.texts.items() if suffix(n) in (".tex", ".bib", ".bbl")}
     others = {n: text for n, text in submission.files.files.items() if n != submission.file}
     return Case(submission, check_folder(replace(folder, texts=sources | others)).findings)
+
+
+def without_sealed(submission: Submission) -> Submission:
+    """A user's folder may hold a study or a run folder."""
+    files = submission.files.files
+    places = map(posixpath.split, files)
+    sealed = tuple(posixpath.join(at, each) for at, name in places for each in SEALED.get(name, ()))
+    kept = {n: text for n, text in files.items() if n == submission.file or not n.startswith(sealed)}
+    if len(kept) == len(files):
+        return submission
+    note = "A study's search and final data, and what its evaluator saved."
+    return replace(submission, files=Tree(kept), left_out=(*submission.left_out, note))

@@ -1,10 +1,13 @@
 """The audit agent reads paper, code and logs together. Its copy of them is thrown away."""
 
+import logging
+from contextlib import suppress
 from functools import partial
 
 from labwright.agents.answers import Reading
 from labwright.audit.quotes import line_of
 from labwright.campaign.campaign import Campaign
+from labwright.campaign.referee.setbacks import surviving
 from labwright.campaign.team.crew import Crew
 from labwright.campaign.team.dossier import dossier_files, dossier_values
 from labwright.campaign.team.panel import SpentError
@@ -18,17 +21,19 @@ from labwright.ledger.entries import FollowUp
 from labwright.ledger.outputs import Experiment, Finding, Manuscript
 from labwright.study.tree import Tree
 
+log = logging.getLogger(__name__)
+
 
 def read_paper(
     campaign: Campaign, manuscript: Manuscript
 ) -> tuple[list[Finding], list[Experiment]]:
     record, file = campaign.record, f"{manuscript.folder}/paper.tex"
     source = record.blob(record.versions[manuscript.folder].files[file]).decode()
-    crew = Crew(campaign)
-    try:
+    crew, draft, reading = Crew(campaign), current_draft(record), None
+    # A revision that cannot be read is withdrawn, which is better than a stopped campaign.
+    unread = partial(log.warning, "The audit agent could not read the revision: %s")
+    with surviving(unread) if draft and draft.review else suppress(SpentError):
         (reading,) = crew.together([partial(ask, crew, manuscript, source)])
-    except SpentError:
-        reading = None
     if not reading:
         message = "no audit agent has read this draft, so only the checks by code stand behind it"
         return [Finding(kind="unread", severity="warning", file=file, message=message)], []

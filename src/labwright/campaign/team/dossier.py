@@ -13,7 +13,7 @@ from labwright.study.tree import Files
 
 # The harness prints these itself, and the writer has no use for them.
 ROUTINE = re.compile(
-    r"(?:cost|finding|hash|people)\.|.*\.meaning$|(?:findings|ledger\.head|revisions)$"
+    r"(?:cost|finding|hash|people|revisions)\.|.*\.meaning$|(?:findings|ledger\.head|revisions)$"
 )
 MAX_LISTED = 400
 

@@ -53,6 +53,7 @@ class Panel:
         self.sandbox = sandbox
         self.prompts = prompts
         self.failure: BaseException | None = None
+        self.asked: set[str] = set()
         self._done = {t.key: t for t in self.ledger.record.all(Turn) if t.status != "unfinished"}
         self._sittings: set[Sitting] = set()
         self._lock = threading.Lock()
@@ -81,6 +82,7 @@ class Panel:
 
     def ask(self, question: Question[A], **values: Any) -> Answered[A]:
         """A malformed answer is sent back with its error, a bounded number of times."""
+        self.asked.add(self.key_of(question.key))
         values = self.values() | values
         first = prompt = self.prompts.render(question.template or question.role, **values)
         tree, error = question.workspace, ""

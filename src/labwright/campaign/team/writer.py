@@ -1,11 +1,16 @@
 """The writer agent. It has no way to state a result but a fact's name."""
 
 import logging
+from collections.abc import Iterable
 from functools import partial
+from itertools import islice
 
 from labwright.agents.answers import Written
 from labwright.audit.paper import check_source
 from labwright.campaign.campaign import Campaign
+from labwright.campaign.referee.answers import Revised
+from labwright.campaign.referee.letter import Response
+from labwright.campaign.revision import critiques
 from labwright.campaign.team.crew import Crew
 from labwright.campaign.team.dossier import dossier_files, dossier_values
 from labwright.campaign.team.panel import SpentError
@@ -16,7 +21,7 @@ from labwright.facts.fact import as_printed
 from labwright.facts.summary import Summary
 from labwright.guest import desk
 from labwright.inputs import as_text
-from labwright.ledger.entries import Draft
+from labwright.ledger.entries import Draft, Refereeing
 from labwright.ledger.outputs import Finding, Library
 from labwright.paper import draft as drafts
 from labwright.paper.compile import Typeset, compile_paper
@@ -30,15 +35,17 @@ SHOWN_FLAWS = 20
 
 
 class Writer:
-    def __init__(self, campaign: Campaign, venue: Venue | None):
+    def __init__(self, campaign: Campaign, venue: Venue | None, review: Refereeing | None = None):
+        """With a review, each draft comes with a response letter."""
         self.campaign = campaign
+        self.review = review
         self.summary = Summary(campaign.record)
         self.composer = Composer(self.summary, venue)
         self.facts = compute_facts(self.summary)
         self.keys = [key for key, each in self.composer.library.items() if each.citable]
 
-    def write(self, draft: Draft, findings: list[Finding]) -> Draft:
-        """The next draft, or the same one if the writer gives none that can be set."""
+    def write(self, draft: Draft, findings: list[Finding]) -> Draft | None:
+        """The next draft, unless the writer gives none that can be set."""
         self.facts.add("winner.name", draft.name or "NAME", "The name in your answer")
         crew = Crew(self.campaign)
         try:
@@ -48,17 +55,24 @@ class Writer:
             written = None
         if not written and not draft.text:
             log.warning("The template writes the paper instead.")
-        return written or draft
+        return written
 
     def _ask(self, crew: Crew, draft: Draft, findings: list[Finding]) -> Draft | None:
         context = dossier_files(self.summary, self.facts) | {desk.TRY: desk.TRY_SCRIPT.encode()}
+        response = self.review and Response(self.campaign.record, self.review, self.facts)
+
+        def will_do(answer: Written, tree: Tree) -> None:
+            self._set(tree)
+            if response and isinstance(answer, Revised):
+                refuse(response.flaws(answer.replies, text_of(tree)))
+
         question = Question(
             "writing",
-            f"writing-{draft.edition[:6]}-{draft.round + 1}",
-            Written,
+            f"writing-{draft.edition[:6]}-{len(critiques(self.campaign)) + 1}",
+            Revised if response else Written,
             Tree({drafts.FILE: draft.text.encode()} if draft.text else {}),
             context,
-            validate=lambda _, tree: self._set(tree),
+            validate=will_do,
             run_trial=self._try,
         )
         searched = self.campaign.record.output(Library).complete
@@ -74,12 +88,16 @@ class Writer:
             name=draft.name,
             findings="\n".join(map(describe, findings)),
             revising=bool(draft.text),
+            review=response and response.brief(draft),
         )
         if not result.answer:
             return None
-        return draft.model_copy(
+        draft = draft.model_copy(
             update={"name": result.answer.name, "text": text_of(result.workspace)}
         )
+        if response and isinstance(result.answer, Revised):
+            return response.attached(draft, result.answer.replies)
+        return draft
 
     def _plain_report(self) -> str:
         source = as_printed(self.composer.compose(self.facts, "")["paper.tex"].decode())
@@ -88,8 +106,7 @@ class Writer:
     def _set(self, tree: Tree) -> tuple[Files, Typeset]:
         """Raises ValueError with what to tell the writer."""
         text = text_of(tree)
-        if flaws := list(drafts.flaws(text, self.facts, list(self.composer.floats), self.keys)):
-            raise ValueError("\n".join(flaws[:SHOWN_FLAWS]))
+        refuse(drafts.flaws(text, self.facts, list(self.composer.floats), self.keys))
         files = self.composer.compose(self.facts, text)
         typeset = compile_paper(self.campaign.tools, files) if self.campaign.has_tex else Typeset()
         if typeset.complaint:
@@ -110,6 +127,11 @@ class Writer:
         return "\n".join(
             [*map(describe, findings), length, "" if findings else "The checks pass."]
         ).strip()
+
+
+def refuse(flaws: Iterable[str]) -> None:
+    if shown := list(islice(flaws, SHOWN_FLAWS)):
+        raise ValueError("\n".join(shown))
 
 
 def text_of(tree: Tree) -> str:
