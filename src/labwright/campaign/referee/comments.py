@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, Field
 
 from labwright.agents.answers import Answer, Prose, Sentence
-from labwright.audit.quotes import Quotable
 from labwright.campaign.referee.submission import Submission
 from labwright.ideas.wording import marks, telling
 from labwright.trials.outcome import printable
@@ -17,12 +15,13 @@ from labwright.trials.outcome import printable
 SAME_HERE, SAME_ANYWHERE = 0.5, 0.8
 
 Text = Annotated[Prose, Field(min_length=1)]
+Quote = Annotated[str, Field(max_length=2000), AfterValidator(printable)]
 
 
 class Quoting(Answer):
     """Whatever an agent says about some words of a submission."""
 
-    quote: Annotated[str, Field(max_length=2000), AfterValidator(printable)]
+    quote: Quote
     file: Sentence | Literal[""] | None = None
     """If the quote is not from the paper."""
     section: str = ""
@@ -30,6 +29,11 @@ class Quoting(Answer):
     """Of `file`, or of the submission's text."""
     place: str = ""
     """Where the author finds it: a page, or a file and line. `grounded` fills in these three."""
+
+    @property
+    def where(self) -> dict[str, Any]:
+        """For something else that is said of the same words."""
+        return self.model_dump(include=set(Quoting.model_fields))
 
 
 class Comment(Quoting):
@@ -56,31 +60,30 @@ class Sifted(Generic[Q]):
 
 
 def drop(each: Quoting, why: str) -> Dropped:
-    return Dropped(comment=getattr(each, "comment", ""), quote=each.quote, why=why)
+    said = getattr(each, "comment", "") or getattr(each, "claim", "")
+    return Dropped(comment=said, quote=each.quote, why=why)
 
 
 def grounded(comments: Iterable[Q], submission: Submission) -> Sifted[Q]:
     """Those whose quote is really there, each with its place."""
-    files = submission.files.files
-
-    @cache
-    def source(name: str) -> Quotable:
-        return Quotable(files[name].decode(errors="replace"))
-
     kept, dropped = [], []
     for each in comments:
-        name = (each.file or submission.file).removeprefix("./")
-        if name != submission.file and name in files and (line := source(name).line_of(each.quote)):
-            place = {"file": name, "section": "", "place": f"{name}:{line}"}
-        elif line := source(submission.file).line_of(each.quote):
-            section, origin = submission.section_at(line), submission.origin(line)
-            place = {"file": "", "section": section, "place": origin}
+        if found := located(each, submission):
+            kept.append(found)
         else:
-            why = f"{name} does not have these words" if name in files else f"there is no {name}"
-            dropped.append(drop(each, why))
-            continue
-        kept.append(each.model_copy(update=place | {"file": place["file"] or None, "line": line}))
+            dropped.append(drop(each, f"{each.file or 'the paper'} does not have these words"))
     return Sifted(kept, dropped)
+
+
+def located(each: Q, submission: Submission) -> Q | None:
+    """In the file that it names, or else in the paper."""
+    name = (each.file or submission.file).removeprefix("./")
+    if name != submission.file and (line := submission.line_of(each.quote, name)):
+        place = {"file": name, "section": "", "line": line, "place": f"{name}:{line}"}
+    elif line := submission.line_of(each.quote, submission.file):
+        section, origin = submission.section_at(line), submission.origin(line)
+        place = {"file": None, "section": section, "line": line, "place": origin}
+    return each.model_copy(update=place) if line else None
 
 
 def distinct(comments: Iterable[C]) -> Sifted[C]:

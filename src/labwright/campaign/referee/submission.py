@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from labwright.audit.quotes import Quotable
 from labwright.campaign.referee.secrets import holds_secrets, without_secrets
 from labwright.campaign.referee.sections import Section, sections_of, title_of
 from labwright.errors import InputError
@@ -56,6 +57,17 @@ class Submission:
     def listing(self) -> str:
         others = sorted(self.files.files.keys() - {self.file}, key=lambda n: (n.count("/"), n))
         return "\n".join(f"{name} ({len(self.files.files[name])} bytes)" for name in others)
+
+    @cached_property
+    def _quotable(self) -> dict[str, Quotable]:
+        return {}
+
+    def line_of(self, quote: str, file: str) -> int | None:
+        if file not in self._quotable:
+            self._quotable[file] = Quotable(
+                self.files.files.get(file, b"").decode(errors="replace")
+            )
+        return self._quotable[file].line_of(quote)
 
     def text_of(self, section: Section) -> str:
         return "\n".join(self.lines[section.first - 1 : section.last])
