@@ -48,6 +48,7 @@ def ablate(campaign: Campaign, selection: Selection) -> Done[Ablations]:
         variants={name: campaign.ledger.add_tree(p) for name, p in variants.ablations.items()},
         rivals={name: program.hash for name, program in variants.rivals.items()},
         skipped=variants.skipped,
+        missing=variants.missing,
         trials=[trial.seq for trial in trials],
     )
     return Done(output, describe(output), effects)

@@ -185,6 +185,8 @@ class Catalogue:
             self.add("plan.power", text, "The planned power, over seeds alone", opening.power)
         skipped = ", ".join(self.summary.ablations.skipped)
         self.add("ablation.skipped", skipped, "Changes that were not reverted")
+        if missing := ", ".join(self.summary.ablations.missing):
+            self.add("ablation.missing", missing, "Needed experiments that were not run")
 
     def final(self) -> None:
         final = self.summary.final

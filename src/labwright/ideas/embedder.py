@@ -24,8 +24,10 @@ LOADING = threading.Lock()  # fastembed's list of models is the process's.
 class Embedder:
     """Loads its model when first asked, and embeds each text once. Threads may share it."""
 
-    def __init__(self, model: str = DEFAULT_MODEL) -> None:
+    def __init__(self, model: str = DEFAULT_MODEL, tokens: int | None = None) -> None:
+        """`tokens` cuts each text shorter than the model's tokenizer would."""
         self.model = model
+        self.tokens = tokens
         self.lock = threading.Lock()
         self.known: dict[str, Vectors] = {}
         self.loaded: tuple[TextEmbedding, str] | None = None
@@ -37,7 +39,10 @@ class Embedder:
                 if not self.model.strip():
                     raise InputError.at("embedding model", "", "none is named", models.REMEDY)
                 folder = models.locate(self.model)
-                self.loaded = models.load(self.model, folder), models.fingerprint(folder)
+                self.loaded = (
+                    models.load(self.model, folder, self.tokens),
+                    models.fingerprint(folder),
+                )
             return self.loaded
 
     @property

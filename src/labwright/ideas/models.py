@@ -3,7 +3,7 @@
 import hashlib
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from labwright.errors import InputError
 from labwright.home import downloads
@@ -57,16 +57,19 @@ def fingerprint(folder: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def load(model: str, folder: Path) -> "TextEmbedding":
+def load(model: str, folder: Path, tokens: int | None = None) -> "TextEmbedding":
     from fastembed import TextEmbedding
 
     try:
         # One thread, because trials may be being timed on the other cores.
-        return TextEmbedding(
+        loaded: Any = TextEmbedding(
             mean_pooled(), str(downloads("models")), threads=1, specific_model_path=str(folder)
         )
     except Exception as error:  # Those of ONNX Runtime share no other base.
         raise unusable(model, "it could not be loaded", error) from error
+    if tokens:
+        loaded.model.tokenizer.enable_truncation(tokens)
+    return cast("TextEmbedding", loaded)
 
 
 @cache

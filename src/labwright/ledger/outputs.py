@@ -3,7 +3,7 @@
 from statistics import fmean
 from typing import ClassVar, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from labwright.ledger.exploring import Neighbour, Profile, Reach
 from labwright.study.spec import Layout
@@ -139,6 +139,8 @@ class Ablations(Output):
     rivals: dict[str, str]
     """Competing baselines, by name."""
     trials: list[int]
+    missing: dict[str, str] = Field(default_factory=dict)
+    """Experiments that the ablation agent holds to be needed and no program can be, with why."""
 
 
 class FinalEvaluation(Output):

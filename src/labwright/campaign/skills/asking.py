@@ -6,11 +6,13 @@ from typing import Any
 from pydantic import BaseModel
 
 from labwright.agents.answers import A
+from labwright.agents.seats import seat_for
 from labwright.campaign.referee.comments import Comment, Dropped
 from labwright.campaign.referee.submission import Submission
 from labwright.campaign.team.panel import Answered, Panel
 from labwright.campaign.team.turn import Question
 from labwright.hashing import hash_values
+from labwright.study.tree import Tree
 
 
 class Findings(BaseModel):
@@ -29,13 +31,15 @@ def ask(
     check: Callable[[A], object] = lambda answer: None,
     **values: Any,
 ) -> Answered[A]:
-    """`values` are plain data. With the submission they make the turn's key."""
-    key = f"{template}-{hash_values(submission.key, values)[:8]}"
+    """`values` are plain data. Other values, or another model, make another turn."""
+    seat = seat_for(panel.settings, "referee")
+    key = f"{template}-{submission.key}-{hash_values(seat.agent, seat.model, values)[:6]}"
     question = Question(
         "referee",
         key,
         kind,
-        submission.files,
+        Tree({}),
+        submission.files.files,
         validate=lambda answer, _: check(answer),
         template=template,
     )

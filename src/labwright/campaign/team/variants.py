@@ -1,10 +1,14 @@
 """The ablation agent names the winner's components and its rivals, and each is then built."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
-from labwright.agents.answers import AblationPlan, Variant
+from pydantic import Field
+
+from labwright.agents.answers import AblationPlan, Title, Variant
 from labwright.campaign.campaign import Campaign
+from labwright.campaign.skills.experiments import Need
 from labwright.campaign.team.bench import Bench
 from labwright.campaign.team.build import Build, Plan
 from labwright.campaign.team.crew import Crew
@@ -43,12 +47,33 @@ RIVAL = Kind(
 )
 
 
+class Named(Need):
+    name: Title
+
+
+class Design(AblationPlan):
+    """What the claim of a gain needs, and the programs that can show part of it."""
+
+    experiments: list[Named] = Field(default=[], max_length=100)
+
+    def missing(self, supplied: Iterable[str]) -> dict[str, str]:
+        """Those that are neither done nor given a program, each with its reason."""
+        planned = [each.name for each in self.components + self.baselines]
+        covered = {name.lower() for name in (*planned, *supplied)}
+        return {
+            each.name: f"{each.experiment} {each.reason}"
+            for each in self.experiments
+            if each.status != "done" and each.name.lower() not in covered
+        }
+
+
 @dataclass
 class Variants:
     ablations: dict[str, Tree] = field(default_factory=dict)
     rivals: dict[str, Tree] = field(default_factory=dict)
     skipped: list[str] = field(default_factory=list)
     """Those that were planned, but could not be built or paid for."""
+    missing: dict[str, str] = field(default_factory=dict)
 
 
 def build_variants(campaign: Campaign, winner: Tree, spare: int) -> Variants:
@@ -65,7 +90,8 @@ def build_variants(campaign: Campaign, winner: Tree, spare: int) -> Variants:
     built = crew.together(
         [partial(build, crew, bench, f"{key}-{n}", winner, *job) for n, job in enumerate(jobs, 1)]
     )
-    variants = Variants(skipped=[each.name for each in unbuilt])
+    missing = plan.missing(campaign.record.start.rivals)
+    variants = Variants(skipped=[each.name for each in unbuilt], missing=missing)
     for (variant, kind), program in zip(jobs, built, strict=True):
         if program:
             (variants.ablations if kind is WITHOUT else variants.rivals)[variant.name] = program
@@ -74,11 +100,11 @@ def build_variants(campaign: Campaign, winner: Tree, spare: int) -> Variants:
     return variants
 
 
-def ask_for_plan(crew: Crew, key: str, winner: Tree) -> AblationPlan:
+def ask_for_plan(crew: Crew, key: str, winner: Tree) -> Design:
     campaign = crew.campaign
     supplied = list(campaign.record.start.rivals)
 
-    def check_names(plan: AblationPlan, _: Tree) -> None:
+    def check_names(plan: Design, _: Tree) -> None:
         names = [each.name for each in plan.components + plan.baselines] + supplied
         names = [name.lower() for name in (*names, *ARMS)]
         if len(set(names)) < len(names):
@@ -93,7 +119,7 @@ def ask_for_plan(crew: Crew, key: str, winner: Tree) -> AblationPlan:
             Question(
                 "ablation",
                 key,
-                AblationPlan,
+                Design,
                 winner,
                 context,
                 share=crew.before_paper,
@@ -106,8 +132,8 @@ def ask_for_plan(crew: Crew, key: str, winner: Tree) -> AblationPlan:
             diff=winner.patch_from(campaign.baseline).decode(errors="replace"),
         )
     except SpentError:
-        return AblationPlan(components=[])
-    return result.answer or AblationPlan(components=[])
+        return Design(components=[])
+    return result.answer or Design(components=[])
 
 
 def build(
