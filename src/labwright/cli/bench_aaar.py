@@ -24,10 +24,6 @@ def aaar(
             help="equations, experiments, weaknesses or critique. Default: all that DATA has.",
         ),
     ] = None,
-    embedder: Annotated[
-        str | None,
-        typer.Option(metavar="MODEL", help="An ONNX model instead of all-mpnet-base-v2."),
-    ] = None,
     limit: Limit = None,
     out: Out = None,
     config: Config = None,
@@ -44,6 +40,6 @@ def aaar(
     with reporting(as_json) as terminal:
         items = load(data, [name for each in task or [] for name in each.split(",")])
         folder, settings = prepare(terminal, "aaar", out, config, assignments or [])
-        tasks = Tasks(items, limit, embedder)
+        tasks = Tasks(items, limit)
         with contest(folder, "aaar", settings) as panel:
             show(terminal, folder, conclude(panel, "aaar", list(tasks.run(panel))))

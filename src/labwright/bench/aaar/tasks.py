@@ -6,10 +6,9 @@ from statistics import fmean
 from typing import Any
 
 from labwright.agents.seats import seat_for
-from labwright.bench.aaar import attempts, embedders
+from labwright.bench.aaar import attempts
 from labwright.bench.aaar.data import Design, EquationSet, LabelledReview, Reviewed
 from labwright.bench.aaar.metrics import (
-    Embed,
     Scores,
     Tally,
     itf_idf,
@@ -19,36 +18,37 @@ from labwright.bench.aaar.metrics import (
     scores,
     tally,
 )
+from labwright.bench.aaar.mpnet import Mpnet
 from labwright.bench.figures import Figure, mean_of, over_set
 from labwright.bench.result import Part, part_of
 from labwright.bench.runner import Contest
+from labwright.ideas.embedder import Embedder
 
 NAMES = ("F1", "precision", "recall")
+# Where sentence-transformers cuts all-MiniLM-L6-v2's input. Its tokenizer alone would take 512.
+MINILM_TOKENS = 256
+
+
+def for_diversity() -> Embedder:
+    embedder = Embedder(tokens=MINILM_TOKENS)
+    embedder.load()
+    return embedder
 
 
 class Tasks:
-    def __init__(self, items: dict[str, dict[str, Any]], limit: int | None, embedder: str | None):
+    """It loads its embedding models at once, so that no money is spent if one cannot be had."""
+
+    def __init__(self, items: dict[str, dict[str, Any]], limit: int | None):
         self.items = items
         self.limit = limit
-        self.embedder = embedder
-        self.similar: Embed
-        self.diverse: Embed
         if items.keys() & {"experiments", "weaknesses"}:
-            self.similar = embedders.for_similarity(embedder)
+            self.similar = Mpnet()
         if "weaknesses" in items:
-            self.diverse = embedders.for_diversity()
+            self.diverse = for_diversity()
 
     def run(self, panel: Contest) -> Iterator[Part]:
         for task, items in self.items.items():
             yield getattr(self, task)(panel, items)
-
-    @property
-    def measure(self) -> str:
-        if self.embedder:
-            return (
-                f"Similarity is by {self.embedder}, so it is not comparable with published figures."
-            )
-        return "Similarity is by all-mpnet-base-v2."
 
     def equations(self, panel: Contest, items: dict[str, EquationSet]) -> Part:
         done = panel.run("equations", items, partial(attempts.judge_equations, panel), self.limit)
@@ -70,7 +70,7 @@ class Tasks:
         )
         judge, referee = (seat_for(panel.settings, role) for role in ("scorer", "referee"))
         own = ", here the very model that is measured" if judge == referee else ""
-        note = f"En- figures are the opinion of the scorer{own}. {self.measure}"
+        note = f"En- figures are the opinion of the scorer{own}."
         return part_of("experiments", done, figures, note)
 
     def weaknesses(self, panel: Contest, items: dict[str, Reviewed]) -> Part:
@@ -81,7 +81,7 @@ class Tasks:
         figures["ITF-IDF"] = mean_of(
             itf_idf(self.diverse, done.values) if done.values[1:] else [], 0
         )
-        note = f"{self.measure} ITF-IDF grows with the number of papers."
+        note = "ITF-IDF grows with the number of papers."
         return part_of("weaknesses", done, figures, note)
 
     def critique(self, panel: Contest, items: dict[str, LabelledReview]) -> Part:
