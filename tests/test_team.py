@@ -228,10 +228,18 @@ def test_more_money_finishes_a_cycle_that_was_cut_off(model, explore, tmp_path):
 def test_a_rerun_asks_again_what_was_never_answered(model, tmp_path):
     model.brain = team(plan=lambda prompt: "")
     run_campaign(tmp_path, PROGRAM, settings=[*model.settings(), *ONE], **STUDY)
-    model.brain = team()
+    needs = [
+        {"name": name, "experiment": "Run.", "reason": "Why."} for name in ("Part", "new data")
+    ]
+    components = [{"name": "part", "plan": "Remove it."}]
+    model.brain = team(plan=lambda prompt: answer(components=components, experiments=needs))
     with open_campaign(tmp_path / "run") as campaign:
         campaign.ledger.append(Rerun(step="ablation", reopen=True))
         complete(campaign)
+    assert (
+        "were not run: \\fact{ablation.missing}{new data}"
+        in (tmp_path / "run/paper/paper.tex").read_text()
+    )
     assert [len(each.ablations) for each in entries(tmp_path / "run", Opening)] == [0, 1]
 
 

@@ -8,6 +8,7 @@ from fastembed.common.preprocessor_utils import load_tokenizer
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from scipy.special import ndtr, softmax
+from threadpoolctl import threadpool_limits
 
 from labwright.ideas.embedder import Vectors
 from labwright.ideas.models import MPNET, download
@@ -31,7 +32,8 @@ class Mpnet:
         self.vector = cache(self._vector)
 
     def __call__(self, texts: Sequence[str]) -> Vectors:
-        return np.stack([self.vector(text) for text in texts])
+        with threadpool_limits(1):  # On a busy machine, threads would mostly wait for each other.
+            return np.stack([self.vector(text) for text in texts])
 
     def _vector(self, text: str) -> Vectors:
         tokens = self.tokenizer.encode(text.strip().encode(errors="replace").decode()).ids

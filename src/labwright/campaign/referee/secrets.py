@@ -2,11 +2,13 @@
 
 import re
 
-from labwright.outside.files import decode, stem, suffix
+from labwright.outside.files import decode, stem
 
+# Not `env.py`, `next_token.py` or `secret_sharing.py`, which a referee must read.
 SECRET_NAME = re.compile(
-    r"(?i)(?:^|[-_. ])(?:secrets?|credentials?|passwords?|api[-_]?keys?|service[-_]?account)"
-    r"(?:$|[-_. ])|^(?:keys?|token|auth|kaggle|env|\w+_(?:key|token))$"
+    r"(?i)(?:.*[-_. ])?(?:secrets?|credentials?|passwords?|api[-_]?keys?|service[-_]?account"
+    r"|(?:access|auth|hf|huggingface|openai|private|wandb)[-_]?(?:key|token))"
+    r"|client_secret.*|keys?|token|kaggle"
 )
 KEY = re.compile(
     r"\b(?:sk-[\w-]{20,}|hf_\w{30,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|AKIA[A-Z0-9]{16}"
@@ -22,7 +24,7 @@ HIDDEN = "[secret removed]"
 
 
 def holds_secrets(name: str) -> bool:
-    return suffix(name) not in (".tex", ".md") and bool(SECRET_NAME.search(stem(name)))
+    return bool(SECRET_NAME.fullmatch(stem(name)))
 
 
 def without_secrets(content: bytes) -> tuple[bytes, bool]:

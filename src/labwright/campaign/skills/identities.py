@@ -5,7 +5,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from labwright.agents.answers import Answer, Label, Sentence
 from labwright.campaign.skills.calculator import (
@@ -59,6 +59,8 @@ class Variable(Answer):
 
 class Identity(Answer):
     """A model's transcription of what an equation asserts."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
     left: Sentence
     relation: Literal["=", "<=", ">=", "rounds to"] = "="
