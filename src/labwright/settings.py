@@ -33,6 +33,7 @@ Role = Literal[
 ]
 PAPER_ROLES: tuple[Role, ...] = ("writing", "audit", "referee", "sceptic", "editor", "scorer")
 Skill = Literal["equations", "experiments", "weaknesses", "critique"]
+USUAL_SKILLS: list[Skill] = ["equations", "experiments", "critique"]
 MAX_REFEREES = 5
 BY_COMMAS = BeforeValidator(lambda v: list(filter(None, v.split(","))) if isinstance(v, str) else v)
 Words = Annotated[list[str], BY_COMMAS]
@@ -239,7 +240,7 @@ class Paper(Input):
 class Reviewing(Input):
     referees: int = Field(default=2, ge=0, le=MAX_REFEREES)
     """Agents that each write a report. With none, the review is only what code can check."""
-    skills: Annotated[list[Skill], BY_COMMAS] = ["equations", "experiments", "critique"]
+    skills: Annotated[list[Skill], BY_COMMAS] = Field(default=USUAL_SKILLS)
     """What else is done. `weaknesses` reads section by section, and takes several turns."""
     revise: bool = True
     """Whether a campaign's writer answers the review and revises the paper, once."""

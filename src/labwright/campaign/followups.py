@@ -8,7 +8,7 @@ from labwright.ledger.outputs import Experiment
 
 
 def follow_up(campaign: Campaign, experiments: list[Experiment], by: Asker = "audit") -> None:
-    """One of the audit's that cannot be run becomes a limitation. The writer answers the sceptic."""
+    """The audit's, if it cannot run, becomes a limitation. The writer answers the sceptic's."""
     for experiment in experiments:
         if experiment.question not in {each.question for each in campaign.record.all(FollowUp)}:
             trials = [trial.seq for trial in campaign.lab.run(orders_for(campaign, experiment, by))]

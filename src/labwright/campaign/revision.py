@@ -33,7 +33,9 @@ def current_review(campaign: Campaign) -> Refereeing | None:
     """An edition is reviewed once, unless a person asks again."""
     record, name = campaign.record, edition(campaign)
     since = max((each.seq for each in record.all(Rerun) if each.step == Review.step), default=0)
-    return next((r for r in record.all(Refereeing)[-1:] if r.edition == name and r.seq > since), None)
+    return next(
+        (r for r in record.all(Refereeing)[-1:] if r.edition == name and r.seq > since), None
+    )
 
 
 def reviewed_draft(record: Record, review: Refereeing) -> Draft | None:

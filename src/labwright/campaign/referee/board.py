@@ -1,7 +1,7 @@
 """A whole review: referees and a sceptic, then the skills, and last the editor."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any, get_args
 
@@ -92,7 +92,7 @@ class Board:
             causes.setdefault(why, []).append(part)
         return [f"Unfinished ({', '.join(parts)}): {why}" for why, parts in causes.items()]
 
-    def _hold(self, parts: dict[str, Callable[[], None]]) -> None:
+    def _hold(self, parts: Mapping[str, Callable[[], None]]) -> None:
         """Side by side. What halts the panel is the cause for every part that had not ended."""
         pending = set(parts)
 

@@ -62,7 +62,7 @@ def run_case(run: Path, path: Path) -> Case:
         named = path.resolve().relative_to(run.resolve()).parts[:1]
         folder = next((n for n in named if n in record.versions), record.output(Manuscript).folder)
         paper = read_submission(run / folder / "paper.tex")
-        places = tuple(f"{folder}/{paper.origin(n + 1)}" for n in range(len(paper.lines)))
+        places = tuple(f"{folder}/{each.removeprefix(f'{folder}/')}" for each in paper.origins)
         paper = replace(paper, file=f"{folder}/paper.tex", origins=places)
         return with_ledger(record, folder, paper, audit_run(run))
 
@@ -91,7 +91,9 @@ def without_sealed(submission: Submission) -> Submission:
     files = submission.files.files
     places = map(posixpath.split, files)
     sealed = tuple(posixpath.join(at, each) for at, name in places for each in SEALED.get(name, ()))
-    kept = {n: text for n, text in files.items() if n == submission.file or not n.startswith(sealed)}
+    kept = {
+        n: text for n, text in files.items() if n == submission.file or not n.startswith(sealed)
+    }
     if len(kept) == len(files):
         return submission
     note = "A study's search and final data, and what its evaluator saved."

@@ -73,7 +73,9 @@ class Response:
 
     def _typed(self, reply: str, paper: str) -> Iterator[str]:
         """The letter may no more state a result of its own than the paper."""
-        yield from (f"there is no fact {m[1]}" for m in FACT.finditer(reply) if m[1] not in self.facts)
+        yield from (
+            f"there is no fact {m[1]}" for m in FACT.finditer(reply) if m[1] not in self.facts
+        )
         measured = " ".join(fact.text for fact in self.facts.values())
         known = set(map(str.strip, FIGURE.findall(f"{paper} {measured}")))
         for figure in map(str.strip, FIGURE.findall(FACT.sub("", reply))):

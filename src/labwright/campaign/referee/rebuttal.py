@@ -43,6 +43,8 @@ def follow_up(record: Record, review: Refereeing, due: bool) -> str | None:
         return f"Not run: {limits}." if due else "Not run."
     add_follow_up(facts := Facts(), Summary(record), "test", ran[0])
     gain = facts.get("test.gain")
-    result = f"had a gain of {gain.text} over the same program unchanged" if gain else "gave no score"
+    result = (
+        f"had a gain of {gain.text} over the same program unchanged" if gain else "gave no score"
+    )
     change, seeds = facts["test.change"].text, facts["test.seeds"].text
     return f"Exploratory, on search data: on {seeds}, {change} {result}."
