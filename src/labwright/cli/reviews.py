@@ -95,7 +95,9 @@ def show_review(terminal: Terminal, report: Report) -> None:
         terminal.say(f"The page also has {minor}. Dropped: {dropped}.")
     cost = "no known price" if report.cost_usd is None else f"${report.cost_usd:.2f}"
     tokens = counted(report.tokens_in + report.tokens_out, "token")
-    terminal.say(f"{counted(report.turns, 'turn')}, {tokens}, {cost}.")
+    terminal.say(
+        counted(report.turns, "turn") + f", {tokens}, {cost}" * bool(report.tokens_in) + "."
+    )
     if report.unfinished:
         terminal.err.print("\n".join([*report.unfinished, GO_ON]), style="yellow")
 

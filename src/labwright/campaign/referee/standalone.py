@@ -16,6 +16,8 @@ from labwright.report.review import review_files
 from labwright.settings import Settings
 from labwright.study.tree import Tree
 
+AT_ONCE = 6
+
 
 def has_reviewers(settings: Settings) -> bool:
     if settings.model or settings.command or settings.roles or settings.referee:
@@ -47,6 +49,8 @@ def claim(folder: Path, by_models: bool) -> None:
 def review_into(folder: Path, case: Case, settings: Settings) -> Report:
     if not has_reviewers(settings):
         return deliver(folder, by_code(case))
+    # Agents mostly wait, so the cores need not limit how many read at once.
+    settings = settings.changed({"workers": settings.workers or AT_ONCE}, "settings")
     with consulting(folder, settings) as panel:
         return deliver(folder, Board(panel, case).review())
 

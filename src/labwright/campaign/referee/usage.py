@@ -11,7 +11,8 @@ ATTEMPT = re.compile(r"(-rerun\d+)?(-again\d+)?$")
 
 
 def turns_of(record: Record, keys: Collection[str]) -> list[Turn]:
-    return [turn for turn in record.all(Turn) if ATTEMPT.sub("", turn.key) in keys]
+    ended = (turn for turn in record.all(Turn) if turn.status != "unfinished")
+    return [turn for turn in ended if ATTEMPT.sub("", turn.key) in keys]
 
 
 def usage(record: Record, keys: Collection[str]) -> dict[str, Any]:
