@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import get_args
 
-from labwright.agents.seats import PAIR, seat_for
+from labwright.agents.seats import seat_for
 from labwright.campaign.campaign import setup_of
 from labwright.campaign.team.panel import Panel
 from labwright.errors import InputError
@@ -29,32 +29,37 @@ def saved_settings(folder: Path, benchmark: str) -> Settings | None:
         return None
     with closing(Ledger(folder)) as ledger:
         record = ledger.record
-    if record.entries and [each.title for each in record.all(Subject)] != [title_of(benchmark)]:
+    if record.entries and {each.title for each in record.all(Subject)} != {title_of(benchmark)}:
         raise InputError.at(folder, "", f"`{title_of(benchmark)}` did not make it", REMEDY)
     return record.setup.settings if record.all(Setup) else None
 
 
 def claim(panel: Panel, benchmark: str) -> None:
-    """Refuses a folder whose answers were given on other terms."""
-    ledger, now = panel.ledger, terms(panel.settings)
-    if not ledger.record.all(Subject):
+    """Refuses a folder that other agents or models have answered in."""
+    hold_to(panel, benchmark, terms(panel.settings))
+    panel.ledger.append(setup_of(panel.settings, panel.sandbox))
+
+
+def hold_to(panel: Panel, benchmark: str, now: dict[str, str]) -> None:
+    """Each term stays for good as it was when it was first given."""
+    ledger, before = panel.ledger, dict[str, str]()
+    for each in ledger.record.all(Subject):
+        before |= json.loads(each.text)
+    for name, value in now.items():
+        if before.get(name, value) != value:
+            problem = f"its answers are with {before[name]}, not {value}"
+            raise InputError.at(ledger.folder, name, problem, f"set that back, or {REMEDY}")
+    if now.keys() - before.keys():
         ledger.append(Subject(title=title_of(benchmark), text=json.dumps(now)))
-    before = json.loads(ledger.record.all(Subject)[0].text)
-    for name in before | now:
-        if before.get(name) != now.get(name):
-            problem = f"its answers are with {before.get(name)}, not {now.get(name)}"
-            raise InputError.at(ledger.folder, name, problem, REMEDY)
-    ledger.append(setup_of(panel.settings, panel.sandbox))
 
 
 def terms(settings: Settings) -> dict[str, str]:
     """Who answers, and how many chances each gets."""
     found = {f"roles.{role}": described(seat_for(settings, role)) for role in get_args(Role)}
-    for number in settings.worker:
-        found[f"worker.{number}"] = " and ".join(
-            described(seat_for(settings, role, number)) for role in get_args(Role) if role in PAIR
-        )
-    return found | {"agents.retries": f"{settings.agents.retries} retries"}
+    for name, seats in (("worker", settings.worker), ("referee", settings.referee)):
+        own = (f"{number}: {described(seats[number])}" for number in sorted(seats))
+        found[name] = ", ".join(own) or "no seats of their own"
+    return found | {"agents.retries": str(settings.agents.retries)}
 
 
 def described(seat: Seat) -> str:

@@ -53,7 +53,7 @@ def part_of(name: str, outcomes: Outcomes[T], figures: dict[str, Figure], note: 
         name=name,
         note=note,
         available=outcomes.available,
-        drawn=len(ended) + len(outcomes.unfinished),
+        drawn=outcomes.drawn,
         figures=figures,
         failure_percent=percent_of(ended),
         failed=dict(sorted(outcomes.failed.items())),

@@ -18,7 +18,8 @@ from labwright.agents.answers import A
 from labwright.agents.prompts import line
 from labwright.bench.folder import claim
 from labwright.campaign.consult import consulting
-from labwright.campaign.team.panel import Panel, SpentError
+from labwright.campaign.ideation.asking import UnansweredError
+from labwright.campaign.team.panel import Panel, SpentError, StoppedError
 from labwright.campaign.team.turn import Question
 from labwright.errors import InputError
 from labwright.hashing import hash_values
@@ -38,7 +39,9 @@ class FailedError(Exception):
 class Outcomes(Generic[T]):
     """Every item that was drawn is in exactly one of the three, by its name."""
 
+    part: str
     available: int
+    drawn: int
     scored: dict[str, T] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
     """With the reason."""
@@ -57,6 +60,8 @@ class Contest(Panel):
         super().__init__(panel.purse, panel.settings, panel.sandbox, panel.prompts)
         self._deadline = time.monotonic() + 3600 * (self.settings.budget.hours or math.inf)
         self._item = threading.local()
+        self.guests: set[Panel] = set()
+        """Panels on other ledgers, which stop when this one does."""
 
     def reruns(self) -> int:
         """A failure stands. Else going on would give some models more chances than others."""
@@ -72,6 +77,13 @@ class Contest(Panel):
         """Within an item, one after another: the workers are busy with other items."""
         return [task() for task in tasks]
 
+    def side_by_side(self, tasks: Sequence[Callable[[], T]]) -> list[T]:
+        return super().together(tasks)
+
+    def stop_work(self) -> None:
+        for guest in list(self.guests):
+            guest.halt(StoppedError())
+
     def run(
         self, part: str, items: Mapping[str, Item], work: Callable[[Item], T], limit: int | None
     ) -> Outcomes[T]:
@@ -79,25 +91,27 @@ class Contest(Panel):
 
         An item's turns are kept under a hash of its content, so a changed item is asked anew.
         """
-        names, outcomes = draw(list(items), limit, self.settings.seed), Outcomes[T](len(items))
-        scored: dict[str, T] = {}
-
-        def attempt(name: str) -> None:
-            self._item.key = key_for(part, name, items[name])
-            try:
-                scored[name] = work(items[name])
-            except SpentError as budget:
-                outcomes.unfinished[name] = str(budget)
-            # The second is a provider's refusal of one prompt, such as one that is too long.
-            except (FailedError, InputError) as error:
-                outcomes.failed[name] = line(str(error), 500)
-            done = len(scored) + len(outcomes.failed)
-            if name not in outcomes.unfinished and done % math.ceil(len(names) / 10) == 0:
-                log.info("%s: %d of %d, $%.2f so far", part, done, len(names), self.purse.usd)
-
-        super().together([partial(attempt, name) for name in names])
-        outcomes.scored = {name: scored[name] for name in names if name in scored}
+        names = draw(list(items), limit, self.settings.seed)
+        outcomes = Outcomes[T](part, len(items), len(names))
+        self.side_by_side([partial(self.attempt, outcomes, n, items[n], work) for n in names])
+        outcomes.scored = {name: outcomes.scored[name] for name in names if name in outcomes.scored}
         return outcomes
+
+    def attempt(
+        self, outcomes: Outcomes[T], name: str, item: Item, work: Callable[[Item], T]
+    ) -> None:
+        self._item.key = key_for(outcomes.part, name, item)
+        try:
+            outcomes.scored[name] = work(item)
+        except SpentError as budget:
+            outcomes.unfinished[name] = str(budget)
+            return
+        # The last is a provider's refusal of one prompt, such as one that is too long.
+        except (FailedError, UnansweredError, InputError) as error:
+            outcomes.failed[name] = line(str(error), 500)
+        done, drawn = len(outcomes.scored) + len(outcomes.failed), outcomes.drawn
+        if done % math.ceil(drawn / 10) == 0:
+            log.info("%s: %d of %d, $%.2f so far", outcomes.part, done, drawn, self.purse.usd)
 
 
 @contextmanager

@@ -9,15 +9,20 @@ from labwright.agents.answers import A
 from labwright.agents.prompts import Prompts
 from labwright.campaign.doctor import check_agents
 from labwright.campaign.freezing import locked
+from labwright.campaign.ideation.asking import UnansweredError
 from labwright.campaign.team.panel import Panel, SpentError
 from labwright.campaign.team.turn import Question
-from labwright.errors import InputError, MachineError
+from labwright.errors import InputError
 from labwright.gateway.purse import Purse, charge_abandoned
 from labwright.ledger.entries import Rerun
 from labwright.ledger.store import Ledger
 from labwright.sandbox.choose import choose_sandbox
 from labwright.settings import Settings
 from labwright.study.tree import Tree
+
+
+class RanOutError(InputError):
+    """A budget ran out before the command had its answer."""
 
 
 @contextmanager
@@ -36,7 +41,7 @@ def consulting(folder: Path, settings: Settings) -> Iterator[Panel]:
             yield Panel(Purse(ledger, settings.budget), settings, sandbox, Prompts({}, Path()))
         except SpentError as limit:
             remedy = "raise it, and give the command again: no finished turn is paid for twice"
-            raise InputError.at("settings", str(limit), "it ran out", remedy) from None
+            raise RanOutError.at("settings", str(limit), "it ran out", remedy) from None
 
 
 def require_agent(settings: Settings) -> None:
@@ -53,5 +58,6 @@ def insist(panel: Panel, question: Question[A], **values: Any) -> A:
 def insist_on_work(panel: Panel, question: Question[A], **values: Any) -> tuple[A, Tree]:
     (result,) = panel.together([lambda: panel.ask(question, **values)])
     if result.answer is None:
-        raise MachineError(f"the {question.role} agent gave no usable answer: {result.error[:500]}")
+        problem = f"the {question.role} agent gave no usable answer: {result.error[:500]}"
+        raise UnansweredError(problem)
     return result.answer, result.workspace

@@ -2,7 +2,8 @@
 
 import typer
 
-from labwright.cli import bench_aaar
+from labwright.cli import bench_aaar, bench_mlr
 
 app = typer.Typer(no_args_is_help=True, help="Measure a model in a role, on a public benchmark.")
 app.add_typer(bench_aaar.app)
+app.add_typer(bench_mlr.app)

@@ -28,7 +28,7 @@ class Purse:
         self.tokens = 0
         self._lock = threading.Lock()
         for call in ledger.record.all(Call):
-            self._count(call)
+            self.count(call)
 
     def pledge(self, guess: Call) -> Path:
         """Notes a call before it is sent. Unless the note is removed, a resume charges it."""
@@ -42,7 +42,7 @@ class Purse:
         return sum(call.output_tokens for call in calls) // max(1, len(calls))
 
     def pay(self, call: Call) -> None:
-        self._count(call)
+        self.count(call)
         self.ledger.append(call)
 
     def empty(self, share: float, free: bool) -> str | None:
@@ -61,7 +61,7 @@ class Purse:
             tokens += call.input_tokens + call.output_tokens
         return max(usd / (self.budget.usd or math.inf), tokens / (self.budget.tokens or math.inf))
 
-    def _count(self, call: Call) -> None:
+    def count(self, call: Call) -> None:
         with self._lock:
             self.usd += call.cost_usd or 0
             self.tokens += call.input_tokens + call.output_tokens

@@ -26,6 +26,10 @@ EXAMPLES = ("tabular", "forecast", "optimiser", "kernel", "control")
 PROGRAM = "program/"
 
 
+class MissingError(InputError):
+    """The drafter needs something, such as data, that only the user can give."""
+
+
 @dataclass(frozen=True)
 class Accepted:
     sketch: Sketch
@@ -90,7 +94,7 @@ class Rounds:
         sketch, self.tree = insist_on_work(self.panel, question, **values)
         if sketch.missing:
             remedy = "give it with --data, or say more in the outline"
-            raise InputError.at("the drafter", "something is missing", sketch.missing, remedy)
+            raise MissingError.at("the drafter", "something is missing", sketch.missing, remedy)
         return sketch
 
     def _measure(self, sketch: Sketch) -> Measured:

@@ -9,7 +9,7 @@ from typing import Any
 
 from labwright.agents.answers import A
 from labwright.agents.job import Needs
-from labwright.agents.prompts import Prompts, line
+from labwright.agents.prompts import Prompts
 from labwright.campaign.campaign import setup_of
 from labwright.campaign.checks import checked_study
 from labwright.campaign.consult import consulting
@@ -19,7 +19,7 @@ from labwright.campaign.ideation.gate import Gate
 from labwright.campaign.ideation.page import write_files
 from labwright.campaign.ideation.pool import develop
 from labwright.campaign.ideation.saved import as_saved
-from labwright.campaign.ideation.topic import Topic, seeds_of
+from labwright.campaign.ideation.topic import Topic, seeds_of, title_of
 from labwright.campaign.team.briefing import MAX_HINTS, STANDING
 from labwright.campaign.team.panel import Panel
 from labwright.campaign.team.turn import Question
@@ -78,7 +78,7 @@ def start_from(source: str) -> Start:
         seeds = seeds_of(spec, study.references, papers)
         return Start(Topic(spec.title, spec.question, seeds, study.baseline), study)
     outline = read_outline(source)
-    return Start(Topic(line(outline.strip().splitlines()[0].lstrip("# "), 120), outline))
+    return Start(Topic(title_of(outline), outline))
 
 
 def earlier_settings(folder: Path, topic: Topic) -> Settings | None:

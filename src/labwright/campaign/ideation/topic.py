@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from labwright.agents.prompts import line
 from labwright.campaign.literature import own_works
 from labwright.ideas.papers import distinct
 from labwright.literature.work import Work
@@ -19,6 +20,10 @@ class Topic:
     program: Tree = field(default_factory=lambda: Tree({}))
     tried: list[str] = field(default_factory=list)
     """What earlier campaigns of a series tried."""
+
+
+def title_of(outline: str) -> str:
+    return line(outline.strip().splitlines()[0].lstrip("# "), 120)
 
 
 def seeds_of(spec: StudySpec, references: str, papers: list[dict[str, Any]]) -> list[Work]:
