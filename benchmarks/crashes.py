@@ -50,7 +50,7 @@ PLACES = [
 SPREAD = [(place, 4) for place in PLACES] + [("start", 10), ("writing", 12)]
 SPREAD += [("exploration", 24)] * 3 + [("final_evaluation", 12)]
 AGENTS = ["tuner", "command", "api"]
-SMALL = ["workers=2", "budget.ideas=2"]
+SMALL = ["workers=2", "budget.ideas=2", "review.referees=0"]
 LAST = 10**6
 """The moment before a step's own row, when its work is done and not yet recorded."""
 

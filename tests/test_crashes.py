@@ -30,6 +30,7 @@ from crashes import LAST, Point, Victim, check_record
 pytestmark = pytest.mark.usefixtures("sandbox")
 
 FEW = ["workers=1", "budget.trials=4", "control.share=0", "ablation.max=0", "final.seeds=2"]
+FEW += ["review.referees=0"]
 
 
 def test_a_campaign_that_is_killed_again_and_again_completes(tmp_path):

@@ -10,11 +10,13 @@ from helpers import entries, pdf_text
 from sample_paper import run_sample
 from scripted_board import comment, decision, letter, objection, report
 from scripted_model import KEY, ScriptedModel
+from scripted_scorer import score
 from scripted_team import draft, team
 from test_review import contents
 from test_writer import BOAST, again, roles
 
 from labwright.audit.run import audit_run
+from labwright.campaign import budget
 from labwright.campaign.campaign import open_campaign
 from labwright.campaign.lifecycle import agents_have_work
 from labwright.campaign.referee.case import run_case
@@ -33,6 +35,7 @@ BOARD = {
         )
     ),
     "doubt": in_turn(objection("The winner is better than the baseline", experiment=TEST)),
+    "score": score,
     "decide": in_turn(decision("ACCEPT", letter="A letter for people only.")),
 }
 
@@ -62,7 +65,7 @@ def reviewed(tmp_path_factory, tex):
 
     with ScriptedModel() as model, pytest.MonkeyPatch.context() as patch:
         patch.setenv("OPENAI_API_KEY", KEY)
-        settings = ["review.referees=1", "review.skills=", "review.scores=false", "paper.rounds=1"]
+        settings = ["review.referees=1", "review.skills=", "paper.rounds=1"]
         run_sample(folder, model, settings=settings, write=write, **BOARD)
         yield folder / "run", model, prompts
 
@@ -75,7 +78,7 @@ def run(reviewed, tmp_path):
 
 def test_the_writer_answers_each_comment_and_is_audited_again(reviewed, run, capsys):
     prompts, review, text = reviewed[2], saved(run), pdf_text(run)
-    assert roles(run) == "writing audit referee sceptic editor writing writing audit".split()
+    assert roles(run) == "writing audit referee sceptic editor writing writing audit scorer".split()
     assert "The order is not given." in prompts[1] and "followup.1.gain | -0." in prompts[1]
     assert not any(words in prompts[1] for words in ("ACCEPT", "people only", "recommends"))
     assert "it types 12.5%" in prompts[2] and "words that were there before" in prompts[2]
@@ -89,7 +92,9 @@ def test_the_writer_answers_each_comment_and_is_audited_again(reviewed, run, cap
     assert ADDED in text and "a review by models" in text and "with rate=0.02 had a gain" in text
     assert "best of" in review["ledger_answers"]["best_of_n"]["detail"]
     assert not review["ledger_answers"]["unequal_budgets"]["passed"]  # The rival was not tuned.
-    assert entries(run, Step)[-1].metrics["replies/revised"] == 1 and audit_run(run).passed
+    metrics = entries(run, Step)[-1].metrics
+    assert (metrics["replies/revised"], metrics["model_opinion/writeup/assessment"]) == (1, 7)
+    assert "Writeup: 7" in (run / "review/review.html").read_text() and audit_run(run).passed
 
     assert 'href="review/review.html"' in (run / "report.html").read_text()
     with open_campaign(run) as campaign:
@@ -99,6 +104,16 @@ def test_the_writer_answers_each_comment_and_is_audited_again(reviewed, run, cap
     turns, earlier = roles(run), contents(run / "earlier")
     assert again(run)["status"] == "completed"
     assert (roles(run), saved(run), contents(run / "earlier")) == (turns, review, earlier)
+
+
+def test_every_round_counts_against_the_hours(run):
+    with open_campaign(
+        run, lambda r: r.setup.settings.changed({"budget.hours": 1}, "")
+    ) as campaign:
+        campaign.step = "writing"
+        used = 3600 - budget.REPORTING_SECONDS - budget.seconds_left(campaign)
+    steps = [s for s in entries(run, Step) if s.name not in ("replay", "literature", "selection")]
+    assert used == pytest.approx(sum(step.seconds for step in steps), abs=0.5)
 
 
 def test_a_run_folder_is_read_with_its_edits_and_without_its_secrets(run):
@@ -121,9 +136,9 @@ def test_a_run_folder_is_read_with_its_edits_and_without_its_secrets(run):
 def test_a_revision_that_fails_its_audit_is_withdrawn(reviewed, run):
     boast = revise(BOAST, action="revised", quote=BOAST)
     reviewed[1].brain, text = team(write=boast, **BOARD), entries(run, Draft)[-1].text
-    result = again(run, step="review")
+    result = again(run, "review.scores=false", step="review")
     assert (result["status"], result["audit"]) == ("completed", "passed")
-    assert roles(run)[8:] == "referee sceptic editor writing audit writing".split()
+    assert roles(run)[9:] == "referee sceptic editor writing audit writing".split()
     assert entries(run, Draft)[-1].text == text and "exceeds" not in pdf_text(run)
     rebuttal = saved(run)["author_rebuttal"]
     assert not rebuttal["revised"] and "did not pass the audit" in rebuttal["status"]

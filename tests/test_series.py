@@ -4,7 +4,17 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from helpers import KNOBS, PRELUDE, SLOPE, complete, entries, measure, pdf_text, write_study
+from helpers import (
+    KNOBS,
+    PRELUDE,
+    SLOPE,
+    UNREVIEWED,
+    complete,
+    entries,
+    measure,
+    pdf_text,
+    write_study,
+)
 from scripted_team import PROGRAM, STUDY, check, team
 
 from labwright.campaign.begin import next_campaign
@@ -20,7 +30,7 @@ FEW = ["workers=1", "budget.ideas=1", "agents.baselines=0", "ablation.max=0", "c
 
 
 def open_night(folder, name, *settings, previous=None):
-    everything = load_settings("quick", ["workers=2", *settings])
+    everything = load_settings("quick", ["workers=2", UNREVIEWED, *settings])
     return next_campaign(folder / "study", folder / "runs" / name, everything, previous)
 
 

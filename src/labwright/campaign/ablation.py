@@ -3,7 +3,7 @@
 Here the variants run on search data, as a first look. Their verdicts come from the final split.
 """
 
-from labwright.campaign import budget
+from labwright.campaign import allotment, budget
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.lab import Order
 from labwright.campaign.series import stays_sealed
@@ -35,7 +35,7 @@ def ablate(campaign: Campaign, selection: Selection) -> Done[Ablations]:
         for program in (*variants.ablations.values(), *variants.rivals.values())
         if program != baseline
     ]
-    final = budget.least_final_seeds(campaign) * (arms + len(variants.ablations))
+    final = allotment.least_final_seeds(campaign) * (arms + len(variants.ablations))
     fits = budget.room(campaign) + looks_taken(campaign) >= len(orders) + final
     trials = campaign.lab.run(orders if fits else [])
     search = SearchResult(record)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from labwright.campaign import budget
+from labwright.campaign import allotment
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.lab import Order
 from labwright.errors import InputError
@@ -25,7 +25,7 @@ ATTACKS: dict[Twist, str] = {
 def attacks_on(campaign: Campaign, baseline: Trial) -> list[Twist]:
     """NaN itself needs no trial, since no evaluator ever gets one."""
     possible = {"items", "lists"}.intersection(baseline.noticed)
-    affordable = campaign.settings.probes == "all" and budget.spare_trials(campaign) > 2 * len(
+    affordable = campaign.settings.probes == "all" and allotment.spare_trials(campaign) > 2 * len(
         ATTACKS
     )
     return list(ATTACKS) if possible and affordable else []

@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import get_args
 
-from labwright.campaign import budget
+from labwright.campaign import allotment, budget
 from labwright.campaign.attacks import attack
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.lab import Order
@@ -30,7 +30,7 @@ MOST_TIME = 0.25
 
 def qualify(campaign: Campaign) -> Done[Qualification]:
     check_overlap(campaign.study.data)
-    budget.check_total(campaign)
+    allotment.check_total(campaign)
     # One trial first, so that a baseline which hangs costs one time limit.
     count, again = affordable(campaign, *run_baseline(campaign, [campaign.search_seed(0)]))
     seeds = [campaign.search_seed(index) for index in range(count)]
@@ -42,9 +42,9 @@ def qualify(campaign: Campaign) -> Done[Qualification]:
     check_broken_program_fails(campaign, seeds[0])
     check_rivals(campaign, seeds[0])
     weaknesses = attack(campaign, trials)
-    name, ahead = campaign.record.spec.metric.name, sum(budget.trials_ahead(campaign).values())
+    name, ahead = campaign.record.spec.metric.name, sum(allotment.trials_ahead(campaign).values())
     final = budget.affordable_seeds(
-        campaign, budget.main_programs(campaign), budget.search_trials(campaign)
+        campaign, allotment.main_programs(campaign), allotment.search_trials(campaign)
     )
     reach = sensitivity(campaign, trials, final)
     for warning in filter(None, [*weaknesses, reach.warning]):

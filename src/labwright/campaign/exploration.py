@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from labwright.campaign import budget
+from labwright.campaign import allotment
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.ideation.campaigning import gate_metrics
 from labwright.campaign.race import Arms, Race
@@ -20,7 +20,7 @@ from labwright.search.lineages import eligible
 
 def explore(campaign: Campaign, qualification: Qualification) -> Done[Exploration]:
     baseline = {trial.seed: trial for trial in campaign.record.at(Trial, qualification.trials)}
-    search = Race(campaign, "search", budget.search_trials(campaign), baseline)
+    search = Race(campaign, "search", allotment.search_trials(campaign), baseline)
     pairs = Pairs(campaign, search.wanted) if campaign.has_agents else None
     control, trials = by_agents(pairs, search) if pairs else by_tuner(campaign, search, baseline)
     taken_up = [idea for idea in Ideas(campaign.record).ended if idea.title]
@@ -41,7 +41,7 @@ def explore(campaign: Campaign, qualification: Qualification) -> Done[Exploratio
 
 
 def by_tuner(campaign: Campaign, search: Race, baseline: BySeed) -> tuple[Race, list[Trial]]:
-    control = Race(campaign, "control", budget.control_trials(campaign, search.budget), baseline)
+    control = Race(campaign, "control", allotment.control_trials(campaign, search.budget), baseline)
     return control, run(campaign, search, control)
 
 
@@ -55,7 +55,7 @@ def by_agents(pairs: Pairs, search: Race) -> tuple[Race, list[Trial]]:
     trials = [t for program in candidates if (t := campaign.record.trial("search", program, seed))]
     trials += run(campaign, search)
     clear_directions(pairs.crew, search)
-    control = Race(campaign, "control", budget.control_trials(campaign, len(trials)), baseline)
+    control = Race(campaign, "control", allotment.control_trials(campaign, len(trials)), baseline)
     return control, trials + run(campaign, control)
 
 

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 from statistics import fmean
 
-from labwright.campaign import budget
+from labwright.campaign import allotment, budget
 from labwright.campaign.attacks import attacks_on
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.drafting import run_baseline
@@ -37,7 +37,7 @@ class Forecast:
 
 
 def forecast(campaign: Campaign) -> Forecast:
-    budget.check_total(campaign)
+    allotment.check_total(campaign)
     campaign.lab.allowed = math.inf
     seeds = [campaign.search_seed(index) for index in range(campaign.settings.drafting.seeds)]
     (first,) = run_baseline(campaign, seeds[:1])
@@ -51,7 +51,7 @@ def forecast(campaign: Campaign) -> Forecast:
     useful = useful_gain(metric, fmean(values(baseline, metric.name)), own_noise)
     noise = math.sqrt(2) * own_noise
     room = budget.room_after(campaign, sum(counts.values()), pace)
-    most = max(2, int(min(budget.most_final_seeds(campaign), room / programs)))
+    most = max(2, int(min(allotment.most_final_seeds(campaign), room / programs)))
     # The best of many draws grows with the root of the logarithm of their number.
     lead *= math.sqrt(math.log(max(counts["search"], 2)) / math.log(MOST_SAMPLED))
     target = max(DISCOUNT * lead, metric.margin or 0) or useful
@@ -60,7 +60,7 @@ def forecast(campaign: Campaign) -> Forecast:
     counts |= {"final": final * programs, "replay": campaign.settings.replay.trials}
     return Forecast(
         trials=counts,
-        most_trials=max(budget.most_trials(campaign), sum(counts.values())),
+        most_trials=max(allotment.most_trials(campaign), sum(counts.values())),
         seconds=sum(counts.values()) * (pace + TRACKING_SECONDS) + PAPER_SECONDS,
         final_seeds=final,
         sensitivity=sensitivity(campaign, baseline, final),
@@ -82,11 +82,11 @@ def sample_candidates(campaign: Campaign, first: Trial, count: int) -> tuple[flo
 
 def search_counts(campaign: Campaign, pace: float) -> tuple[dict[str, int], int]:
     """The trials before the final evaluation, and the programs that it will compare."""
-    settings, drafting = campaign.settings, budget.drafting_trials(campaign)
+    settings, drafting = campaign.settings, allotment.drafting_trials(campaign)
     share = settings.control.share if campaign.record.spec.knobs else 0
     seconds = budget.seconds_for_trials(campaign) - budget.reserve(campaign, pace)
     in_time = seconds / pace - drafting
-    search = int(max(0, min(budget.search_trials(campaign), in_time / (1 + share))))
+    search = int(max(0, min(allotment.search_trials(campaign), in_time / (1 + share))))
     counts = {"drafting": drafting, "search": search, "control": round(search * share)}
     arms = 1 + bool(search) + bool(counts["control"]) + len(campaign.record.start.rivals)
     room = budget.room_after(campaign, sum(counts.values()), pace)
@@ -99,7 +99,7 @@ def search_counts(campaign: Campaign, pace: float) -> tuple[dict[str, int], int]
 def likely_variants(campaign: Campaign) -> int:
     """A knob with choices may well keep its value."""
     if campaign.has_agents:
-        return budget.most_variants(campaign)
+        return allotment.most_variants(campaign)
     knobs = campaign.record.spec.knobs.values()
     changed = sum(1 - 1 / len(knob.choices) if knob.choices else 1 for knob in knobs)
-    return min(round(changed), budget.most_variants(campaign))
+    return min(round(changed), allotment.most_variants(campaign))

@@ -12,8 +12,7 @@ from labwright.campaign.campaign import Campaign, open_campaign
 from labwright.campaign.doctor import check_agents, no_tex
 from labwright.campaign.gates import GateError
 from labwright.campaign.ideation.campaigning import check_source
-from labwright.campaign.reviewing import is_due
-from labwright.campaign.revision import critiques, revision_due
+from labwright.campaign.reviewing import has_turns_left
 from labwright.campaign.team import scripts
 from labwright.campaign.writing import check_venue
 from labwright.errors import AuditError, InputError, MachineError
@@ -61,10 +60,7 @@ def agents_have_work(campaign: Campaign) -> bool:
     last = record.step("review" if writer else "analysis")
     later = {rerun.step for rerun in record.all(Rerun) if last and rerun.seq > last.seq}
     free = {"replay", "audit", "review"} | (set() if writer else {"literature", "writing"})
-    if not last or later - free:
-        return True
-    revising = revision_due(campaign) or any(each.seq > last.seq for each in critiques(campaign))
-    return is_due(campaign) or bool(writer and revising)
+    return not last or bool(later - free) or has_turns_left(campaign)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import heapq
 from collections import Counter
 
-from labwright.campaign import budget
+from labwright.campaign import allotment, budget
 from labwright.campaign.campaign import Campaign
 from labwright.facts.ideas import Ideas
 from labwright.facts.summary import Summary, cost_usd
@@ -68,7 +68,7 @@ class Progress:
                 self._tuned.append(trial)
 
     def _trials_left(self) -> int:
-        ahead, step = budget.trials_ahead(self.campaign), self.campaign.step
+        ahead, step = allotment.trials_ahead(self.campaign), self.campaign.step
         if openings := self.record.openings:
             ahead["final_evaluation"] = sum(len(o.programs) * len(o.seeds) for o in openings)
         pending = (name for name in ahead if name == step or not self.record.step(name))

@@ -2,13 +2,22 @@
 
 import logging
 from collections import Counter
+from functools import partial
 
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.referee.board import Board
 from labwright.campaign.referee.case import recorded_case
 from labwright.campaign.referee.letter import points_of
 from labwright.campaign.referee.rebuttal import answered
-from labwright.campaign.revision import current_review, edition, reviewed_draft
+from labwright.campaign.referee.setbacks import surviving
+from labwright.campaign.revision import (
+    critiques,
+    current_review,
+    edition,
+    reviewed_draft,
+    revision_due,
+)
+from labwright.campaign.scoring.stages import score_campaign
 from labwright.campaign.skills.weaknesses import MAX_PARTS
 from labwright.campaign.stage import Done, Stage
 from labwright.campaign.team.crew import Crew
@@ -16,6 +25,7 @@ from labwright.facts.summary import Summary
 from labwright.facts.text import counted
 from labwright.facts.writing import current_draft
 from labwright.ledger.entries import Refereeing
+from labwright.ledger.opinions import StageScores
 from labwright.ledger.outputs import Audit, Review
 from labwright.ledger.reviews import Report
 from labwright.report.review import FOLDER, review_files
@@ -35,11 +45,12 @@ def review(campaign: Campaign, audit: Audit) -> Done[Review]:
     metrics: dict[str, float | None] = {"checks_passed": passed, "checks": len(checks)}
     if not (held := convene(campaign) if is_due(campaign) else current_review(campaign)):
         return Done(Review(checks=checks), summary, metrics)
-    report = answered(campaign.record, held)
+    scores = stage_scores(campaign, held)
+    report = answered(campaign.record, held).model_copy(update={"stage_scores": scores})
     return Done(
-        Review(checks=checks, refereeing=held.seq),
+        Review(checks=checks, refereeing=held.seq, scores=scores),
         f"{describe(report)}; {summary}",
-        metrics | measures(report),
+        metrics | measures(report) | (scores.metrics if scores else {}),
         {f"{FOLDER}/{name}": content for name, content in review_files(report).items()},
     )
 
@@ -48,6 +59,27 @@ def is_due(campaign: Campaign) -> bool:
     """A campaign that left the final split sealed has no result to review."""
     wanted = campaign.settings.has_referees and campaign.record.opening.seeds
     return bool(wanted) and not current_review(campaign)
+
+
+def has_turns_left(campaign: Campaign) -> bool:
+    """Of the review, the revision or the scores."""
+    held, step = current_review(campaign), campaign.record.step(Review.step)
+    if not held or not step:
+        return is_due(campaign) or bool(held)
+    begun = max(each.seq for each in [held, *critiques(campaign)])
+    return begun > step.seq or bool(revision_due(campaign))
+
+
+def stage_scores(campaign: Campaign, held: Refereeing) -> StageScores | None:
+    """Once a review, and last of all: they are of the delivered paper, and decide nothing."""
+    record = campaign.record
+    if revision_due(campaign) or not (campaign.settings.review.scores and held.report.referees):
+        return None
+    if not has_turns_left(campaign):
+        return record.output(Review).scores
+    with surviving(partial(log.warning, "The stages were not scored: %s")):
+        return score_campaign(Crew(campaign), record)
+    return None
 
 
 def convene(campaign: Campaign) -> Refereeing:
@@ -90,7 +122,8 @@ def review_turns(settings: Settings) -> int:
     """If each answer is sound at once, and the revision passes its audit."""
     options = settings.review
     skills = len(set(options.skills)) + MAX_PARTS * ("weaknesses" in options.skills)
-    return len(settings.referees) + len(["sceptic", "editor"]) + skills + 2 * options.revise
+    afterwards = 2 * options.revise + 2 * options.scores
+    return len(settings.referees) + len(["sceptic", "editor"]) + skills + afterwards
 
 
 def describe(report: Report) -> str:

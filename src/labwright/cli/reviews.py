@@ -108,6 +108,9 @@ def show_outcome(terminal: Terminal, report: Report, run: Path) -> None:
     rebuttal = report.author_rebuttal
     if rebuttal:
         terminal.say(line(rebuttal.status, 1000))
+    if report.stage_scores and (stages := report.stage_scores.stages):
+        scores = ", ".join(f"{stage} {each.whole}" for stage, each in stages.items())
+        terminal.say(f"A model's opinion, of 10: {scores}")
     if report.unfinished:
         again = f"labwright rerun {shlex.quote(str(run))} review"
         terminal.say(f"{report.unfinished[0]}\nMend that, and to finish it: {again}", "yellow")

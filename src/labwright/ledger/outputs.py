@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 from pydantic import BaseModel, Field
 
 from labwright.ledger.exploring import Neighbour, Profile, Reach
+from labwright.ledger.opinions import StageScores
 from labwright.study.spec import Layout
 
 
@@ -279,3 +280,4 @@ class Review(Output):
     checks: list[Check]
     refereeing: int | None = None
     """The row of the agents' review, if there is one."""
+    scores: StageScores | None = None

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from labwright.ledger.opinions import StageScores
 from labwright.ledger.outputs import Check, Experiment, Finding
 
 Severity = Literal["major", "minor"]
@@ -147,6 +148,8 @@ class Report(Usage):
     experiments: list[dict[str, Any]] = []
     """Each as its skill gives it."""
     author_rebuttal: Rebuttal | None = None
+    stage_scores: StageScores | None = None
+    """Of a campaign and the paper that it delivers. Their turns are not in this report's cost."""
     dropped: dict[str, int] = {}
     dropped_comments: list[Discarded] = []
     ledger_answers: dict[Doubt, Check] = {}

@@ -2,7 +2,7 @@
 
 import threading
 
-from labwright.campaign import budget
+from labwright.campaign import allotment
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.lab import Order
 from labwright.campaign.team.workspace import flaw_in
@@ -37,7 +37,7 @@ class Bench:
 
     def measure(self, cycle: int, program: Tree, parent: Tree, last: bool) -> Trial:
         self.vet(program, parent)
-        if budget.spare_trials(self.campaign) < 1:
+        if allotment.spare_trials(self.campaign) < 1:
             raise NoTrialError("unfinished", "budget.total has no trial to spare")
         return self.campaign.lab.run_one(Order("ablation", program, self.seed), self.executor)
 

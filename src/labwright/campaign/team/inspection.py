@@ -4,7 +4,7 @@ The check before it goes by a list, and a list finds only what it lists.
 """
 
 from labwright.agents.answers import Account
-from labwright.campaign import budget
+from labwright.campaign import allotment
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.lab import Order
 from labwright.campaign.team.build import Verdict
@@ -72,7 +72,7 @@ def label_probe(campaign: Campaign, program: Tree, trial: Trial) -> Unmoved | No
             return campaign.lab.run_one(Order.probe(tree, trial.seed, twist), campaign.executor())
         return trial if tree is program else campaign.record.baseline_trials[0]
 
-    if campaign.settings.probes != "all" or budget.spare_trials(campaign) < 2:
+    if campaign.settings.probes != "all" or allotment.spare_trials(campaign) < 2:
         return None
     return probe_labels(campaign.record.spec, program, campaign.baseline, run)
 

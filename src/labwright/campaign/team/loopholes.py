@@ -3,7 +3,7 @@
 import logging
 
 from labwright.agents.answers import Loopholes
-from labwright.campaign import budget
+from labwright.campaign import allotment, budget
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.team.crew import Crew
 from labwright.campaign.team.panel import SpentError
@@ -18,7 +18,7 @@ SHARE = 0.2
 
 
 def find_loopholes(campaign: Campaign, trials: list[Trial]) -> list[Loophole]:
-    if not budget.search_trials(campaign) or not budget.search_has_time(campaign, 1):
+    if not allotment.search_trials(campaign) or not budget.search_has_time(campaign, 1):
         return []
     crew, evaluator = Crew(campaign, trials), campaign.record.tree(campaign.record.start.evaluator)
     context = under("evaluator", evaluator)
