@@ -152,7 +152,7 @@ class Mirror:
             self.parent, STATUSES.get(end.status, "KILLED"), milliseconds(end.time)
         )
         papers = (f"{folder}/paper.pdf" for folder in self.record.versions)
-        for name in ("result.json", "report.html", "winner.patch", *papers):
+        for name in ("result.json", "report.html", "review/review.html", "winner.patch", *papers):
             if end.status == "completed" and (self.folder / name).is_file():
                 self.client.log_artifact(self.parent, str(self.folder / name))
 

@@ -135,13 +135,16 @@ def test_a_run_folder_is_read_with_its_edits_and_without_its_secrets(run):
 
 def test_a_revision_that_fails_its_audit_is_withdrawn(reviewed, run):
     boast = revise(BOAST, action="revised", quote=BOAST)
-    reviewed[1].brain, text = team(write=boast, **BOARD), entries(run, Draft)[-1].text
+    broken = objection(ADDED, experiment={"question": "And a word?", "changes": {"rate": "x"}})
+    reviewed[1].brain = team(**BOARD | {"write": boast, "doubt": in_turn(broken)})
+    text = entries(run, Draft)[-1].text
     result = again(run, "review.scores=false", step="review")
     assert (result["status"], result["audit"]) == ("completed", "passed")
     assert roles(run)[9:] == "referee sceptic editor writing audit writing".split()
     assert entries(run, Draft)[-1].text == text and "exceeds" not in pdf_text(run)
     rebuttal = saved(run)["author_rebuttal"]
     assert not rebuttal["revised"] and "did not pass the audit" in rebuttal["status"]
+    assert "with rate=x gave no score" in rebuttal["follow_up"].replace('"', "")
     assert not (run / "review/response.txt").exists() and audit_run(run).passed
 
 

@@ -10,6 +10,7 @@ from labwright.facts.summary import Summary
 from labwright.facts.text import counted, duration
 from labwright.ledger.outputs import Audit, Qualification, Review
 
+REVIEWED = "Models have reviewed it, in review/review.html."
 POOL = "The agents first evolve a pool of ideas. They will heed a note that you give now."
 
 
@@ -55,6 +56,7 @@ def about_paper(campaign: Campaign) -> str:
         f"The audit passed, with {counted(len(warnings), 'warning')}.",
         *(f"Warning: {finding.message}" for finding in warnings[:10]),
         *(f"{c.name}: {c.detail}" for c in record.output(Review).checks if not c.passed),
+        *([REVIEWED] if record.output(Review).refereeing else []),
         f"Read {campaign.folder / 'report.html'} and the paper that it links to.",
     ]
     return "\n".join(lines)

@@ -136,6 +136,12 @@ class Board:
         def will_do(answer: Doubted, _: Tree) -> None:
             for each in grounded([answer], submission).dropped:
                 raise ValueError(f"quote: {each.why}")
+            if knobs and (test := answer.experiment):
+                now = knobs.get(test.program, {})
+                if not test.changes.keys() <= now.keys() or test.changes.items() <= now.items():
+                    raise ValueError(
+                        "experiment: change a value that params.json has, or give null"
+                    )
 
         answer, who = self._ask(
             "sceptic",
