@@ -95,7 +95,9 @@ def show_review(terminal: Terminal, report: Report) -> None:
         terminal.say(f"The page also has {minor}. Dropped: {dropped}.")
     cost = "no known price" if report.cost_usd is None else f"${report.cost_usd:.2f}"
     tokens = counted(report.tokens_in + report.tokens_out, "token")
-    terminal.say(f"{counted(report.turns, 'turn')}, {tokens}, {cost}.")
+    terminal.say(
+        counted(report.turns, "turn") + f", {tokens}, {cost}" * bool(report.tokens_in) + "."
+    )
     if report.unfinished:
         terminal.err.print("\n".join([*report.unfinished, GO_ON]), style="yellow")
 
@@ -106,6 +108,9 @@ def show_outcome(terminal: Terminal, report: Report, run: Path) -> None:
     rebuttal = report.author_rebuttal
     if rebuttal:
         terminal.say(line(rebuttal.status, 1000))
+    if report.stage_scores and (stages := report.stage_scores.stages):
+        scores = ", ".join(f"{stage} {each.whole}" for stage, each in stages.items())
+        terminal.say(f"A model's opinion, of 10: {scores}")
     if report.unfinished:
         again = f"labwright rerun {shlex.quote(str(run))} review"
         terminal.say(f"{report.unfinished[0]}\nMend that, and to finish it: {again}", "yellow")

@@ -1,7 +1,7 @@
 """A whole review: referees and a sceptic, then the skills, and last the editor."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any, get_args
 
@@ -92,7 +92,7 @@ class Board:
             causes.setdefault(why, []).append(part)
         return [f"Unfinished ({', '.join(parts)}): {why}" for why, parts in causes.items()]
 
-    def _hold(self, parts: dict[str, Callable[[], None]]) -> None:
+    def _hold(self, parts: Mapping[str, Callable[[], None]]) -> None:
         """Side by side. What halts the panel is the cause for every part that had not ended."""
         pending = set(parts)
 
@@ -136,6 +136,12 @@ class Board:
         def will_do(answer: Doubted, _: Tree) -> None:
             for each in grounded([answer], submission).dropped:
                 raise ValueError(f"quote: {each.why}")
+            if knobs and (test := answer.experiment):
+                now = knobs.get(test.program, {})
+                if not test.changes.keys() <= now.keys() or test.changes.items() <= now.items():
+                    raise ValueError(
+                        "experiment: change a value that params.json has, or give null"
+                    )
 
         answer, who = self._ask(
             "sceptic",
