@@ -200,6 +200,12 @@ def test_a_formula_that_cannot_be_tested_decides_nothing(formula, why):
     assert (outcome.holds, why in outcome.detail) == (None, True)
 
 
+def test_headings_in_plain_text_run_in_order():
+    text = "A BSTRACT\n1 I NTRODUCTION\n7 Random Forest\n3 R ELATED W ORK\nReferences\nA PROOFS"
+    titles = [each.title for each in Submission.of(text, file="paper.txt").sections]
+    assert titles == ["Abstract", "Introduction", "Related Work", "References", "Proofs"]
+
+
 def test_equations_are_found_in_a_pdfs_text_and_not_in_code():
     text = "As Smith (2019)\nsaid in (1)\np =\n1\nZ (2)\n```\necho $$ $$\n```"
     assert displays_in(Submission.of(text, file="paper.txt")) == [(3, "p = 1 Z (2)")]

@@ -16,6 +16,7 @@ PLAIN_HEADING = re.compile(
     r"(?:(\d{1,2}|[A-H]|[IVX]{1,4})\.? +)([A-Z][^.=%]{2,70})"
     r"|(?i:abstract|references|bibliography|acknowledge?ments?|limitations|appendix)"
 )
+SMALL_CAPITALS = re.compile(r"(?:\w\w? +[A-Z] [A-Z]{2}[A-Z &,:-]{0,70}|A BSTRACT|R EFERENCES)")
 SERIES = ([str(n) for n in range(1, 21)], "I II III IV V VI VII VIII IX X XI XII".split())
 
 
@@ -49,14 +50,21 @@ def plain_headings(text: str) -> Iterator[tuple[int, str]]:
     """A footnote or a table's row also starts with a number, so the numbers must run in order."""
     coming = [list(each) for each in SERIES]
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        if not (match := PLAIN_HEADING.fullmatch(line)):
+        if not (match := PLAIN_HEADING.fullmatch(without_gaps(line))):
             continue
         if not match[1]:
-            yield number, line.title()
-            coming = [list("ABCDEFGH")] if line.lower() in ("references", "appendix") else coming
-        elif len(match[2].split()) <= 9 and (same := [c for c in coming if match[1] in c[:1]]):
-            coming = [same[0][1:]]
+            yield number, (name := match[0].title())
+            coming = [list("ABCDEFGH")] if name in ("References", "Appendix") else coming
+        elif len(match[2].split()) <= 9 and (same := [c for c in coming if match[1] in c[:2]]):
+            coming = [same[0][same[0].index(match[1]) + 1 :]]
             yield number, match[2].title() if match[2].isupper() else match[2]
+
+
+def without_gaps(line: str) -> str:
+    """Small capitals may come out of a PDF as `R ELATED W ORK`."""
+    return (
+        re.sub(r"(?<=\b[A-Z]) (?=[A-Z]{2})", "", line) if SMALL_CAPITALS.fullmatch(line) else line
+    )
 
 
 def title_of(file: str, text: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from labwright.audit.latex import DISPLAYS, blank, printed_part
+from labwright.audit.quotes import SHORTEST
 from labwright.campaign.referee.submission import Submission
 from labwright.outside.files import suffix
 from labwright.outside.markdown import FENCE
@@ -13,9 +14,9 @@ from labwright.outside.markdown import FENCE
 MAX_CHARACTERS = 2000
 ENVIRONMENTS = "|".join([*DISPLAYS, "alignat", "flalign"])
 OPENING = re.compile(rf"\\begin\{{((?:{ENVIRONMENTS})\*?)\}}|(?<!\\)(?:\$\$|\\\[)")
-NUMBERED = re.compile(r"(?:^|\s)\((?:[A-Z]\.?)?\d{1,2}[a-z]?\)\s*$")
+NUMBERED = re.compile(r"(?:^|\s)\((?:[A-Z]\.?)?[1-9]\d?[a-z]?\)\s*$")
 RELATION = re.compile("[=\u2264\u2265\u2248\u221d\u2190]")
-LOOK_BACK = 8
+LOOK_BACK = 16
 
 
 class Display(NamedTuple):
@@ -39,6 +40,8 @@ def marked_up(text: str) -> Iterator[Display]:
         if (end := text.find(closing, position, position + 5 * MAX_CHARACTERS)) < 0:
             continue
         if body := " ".join(text[position:end].split()):
+            if len(body) < 2 * SHORTEST:  # So that it can be quoted.
+                body = f"{match[0]} {body} {closing}"
             yield Display(bisect.bisect(breaks, match.start()) + 1, body[:MAX_CHARACTERS])
         position = end + len(closing)
 
