@@ -92,9 +92,10 @@ def search(identity: Identity) -> Outcome:
     calculator, random = Calculator(identity.where), np.random.default_rng(0)
     if ast.dump(written_out(sides[0], calculator)) == ast.dump(written_out(sides[1], calculator)):
         raise FormulaError("its two sides are the same formula")
-    agreeing, points = 0, POINTS if identity.variables else 1
+    free = {name: each for name, each in identity.variables.items() if name not in identity.where}
+    agreeing, points = 0, POINTS if free else 1
     for _ in range(points):
-        point = {as_name(name): each.draw(random) for name, each in identity.variables.items()}
+        point = {as_name(name): each.draw(random) for name, each in free.items()}
         calculator.largest = 0
         try:
             left, right = (calculator.evaluate(side, point).squeeze() for side in sides)
@@ -108,7 +109,7 @@ def search(identity: Identity) -> Outcome:
         agreeing += bool(agrees)
     if agreeing < min(points, FEWEST_POINTS):
         raise FormulaError("it is undefined or lost in rounding at most points")
-    where = f"at {agreeing} random points" if identity.variables else "by calculation"
+    where = f"at {agreeing} random points" if free else "by calculation"
     return Outcome(True, f"it holds {where}")
 
 
