@@ -108,11 +108,12 @@ def test_a_failure_counts_against_its_stage_and_the_later_ones(story):
     result = story.results[-1][1]
     failed = {stage: sorted(result[stage]["failed"]) for stage in SCORES}
     assert (failed.pop("idea"), failed.pop("proposal")) == (["mute"], ["mute", "vague"])
-    assert list(failed.values()) == 3 * [["clinic", "mute", "vague"]]
+    assert list(failed.values()) == [["clinic", "mute", "vague"]] * 3
     assert "The patients' records" in result["writeup"]["failed"]["clinic"]
     assert result["experiment"]["failure_percent"]["value"] == 75
     assert result["idea"]["figures"]["novelty"]["value"] == pytest.approx((3 + 5 + 3) / 3)
-    assert result["overall"]["figures"]["assessment"] == dict(n=1, value=8, low=None, high=None)
+    alone = result["overall"]["figures"]["assessment"]
+    assert alone == {"n": 1, "value": 8, "low": None, "high": None}
     assert result["experiment"]["figures"]["measured: beat the baseline, %"]["value"] == 100
     assert "model's opinion" in result["idea"]["note"] and "own work" not in result["idea"]["note"]
     assert "openai:other" in result["seats"]["scorer"]
