@@ -26,6 +26,7 @@ from labwright.cli.terminal import Terminal
 from labwright.errors import InputError
 from labwright.facts.text import counted
 from labwright.inputs import read_small
+from labwright.ledger.entries import Call
 from labwright.outside.files import decode
 from labwright.outside.fulltext import is_pdf, paper_text
 
@@ -87,12 +88,11 @@ def use_skill(terminal: Terminal, panel: Panel, submission: Submission, skill: S
         terminal.say(line(cause, 500), "yellow")
     for note in submission.left_out:
         terminal.say(f"Not seen: {line(note, 500)}", "dim")
-    terminal.say(f"Cost: ${panel.purse.usd:.2f}. Turns are in {panel.ledger.folder}.", "dim")
-    about = {
-        "title": submission.title,
-        "not_seen": submission.left_out,
-        "cost_usd": panel.purse.usd,
-    }
+    prices = [call.cost_usd for call in panel.ledger.record.all(Call)]
+    cost = None if None in prices else panel.purse.usd
+    if prices and cost is not None:
+        terminal.say(f"All the turns in {panel.ledger.folder} have cost ${cost:.2f}.", "dim")
+    about = {"title": submission.title, "not_seen": submission.left_out, "cost_usd": cost}
     terminal.answer(about | result.model_dump(mode="json"), not result.unfinished)
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from labwright.agents.answers import Answer, Sentence
+from labwright.agents.prompts import line
 from labwright.campaign.referee.comments import Comment, Quoting, distinct, grounded, located
 from labwright.campaign.referee.submission import Submission
 from labwright.campaign.skills.asking import Findings, ask, failure
@@ -52,7 +53,7 @@ def list_experiments(panel: Panel, submission: Submission) -> Experiments:
     claims = grounded(result.answer.claims if result.answer else [], submission)
     needs = [(claim, need) for claim in claims.kept for need in claim.experiments]
     evidence = [need.evidence and located(need.evidence, submission) for _, need in needs]
-    gaps = distinct(gap(claim, need) for claim, need in needs if need.status != "done")
+    gaps = distinct(filter(None, map(gap, claims.kept)))
     return Experiments(
         experiments=[
             Experiment(
@@ -71,11 +72,17 @@ def list_experiments(panel: Panel, submission: Submission) -> Experiments:
     )
 
 
-def gap(claim: Claim, need: Wanted) -> Comment:
-    state = "is missing" if need.status == "missing" else "is done only in part"
+def gap(claim: Claim) -> Comment | None:
+    """One comment a claim, since two ablations read so alike that one would pass for a repeat."""
+    lacking = [need for need in claim.experiments if need.status != "done"]
+    lacking.sort(key=lambda need: not need.essential)
+    if not lacking:
+        return None
+    states = {"missing": "Missing", "partial": "Done only in part"}
+    said = (f"{states[need.status]}: {need.experiment} {need.reason}" for need in lacking)
     return Comment(
         **claim.where,
-        comment=f"An experiment {state}: {need.experiment} {need.reason}",
-        remedy=f"Run it, or narrow the claim: {claim.claim}",
-        severity="major" if need.essential else "minor",
+        comment=line(" ".join(said), 4000),
+        remedy=f"Run what is lacking, or narrow the claim: {claim.claim}",
+        severity="major" if lacking[0].essential else "minor",
     )
