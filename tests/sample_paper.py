@@ -9,6 +9,7 @@ import json, labwright, numpy as np
 P = json.load(open("params.json"))
 EPOCHS, BATCH = 15, 32
 MOMENTUM = 0.9
+WARMUP = 3
 
 def f(width=64):
     own = np.random.default_rng([labwright.seed, int(1e6 * P["rate"]), int(1e6 * P["decay"])])
@@ -36,6 +37,7 @@ Successive halving improves efficiency by a factor of ten \citep{halving}.
 The winner trains a network of width 64 for 15 epochs, with a batch size of 32 and a
 momentum of 0.9.
 Its rate is \fact{code.winner.rate}, where the baseline's is \fact{code.baseline.rate}.
+Its warm-up lasts \fact{code.winner.WARMUP} epochs.
 The function \texttt{\fact{function.f}} minimises
 \begin{equation}\label{eq:loss}
 L = \frac{1}{2} \sum_{i=1}^{n} (y_i - \hat y_i)^2, \qquad v \leftarrow 0.9\,v + \nabla L,

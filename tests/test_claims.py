@@ -167,6 +167,7 @@ CONSTANTS = [
     ("momentum of 0.9", "momentum of 0.99"),
     ("momentum of 0.9", "momentum of 0.3"),
     ("momentum of 0.9", "momentum of <code.winner.rate>"),
+    ("for 15 epochs", "for <code.winner.WARMUP> epochs"),
     ("for 15 epochs", "for thirty epochs"),
     ("batch size of 32", "minibatches of 64"),
     ("width 64", "width 256"),

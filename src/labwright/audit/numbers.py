@@ -74,10 +74,12 @@ class Numerals:
                 yield passage.finding(problem[0], f"{match[0].strip()[:40]} {problem[1]}")
         for match in re.finditer(r"⟦(code\.\w+\.\w+)⟧", clause):
             fact = self.cast.facts.get(match[1])
+            # In "a warm-up of 10 epochs" the last word is only the unit of `warmup`.
+            said = clause[: match.end()] if is_named(match[1], clause) else clause
             if (
                 fact
                 and fact.value is not None
-                and (wrong := self._misnamed(clause, match, abs(fact.value), arms))
+                and (wrong := self._misnamed(said, match, abs(fact.value), arms))
             ):
                 yield passage.finding("wrong_constant", f"{fact.text} ({match[1]}) {wrong}")
         for match, value in spelt_numbers(words):
@@ -161,6 +163,11 @@ class Numerals:
                 forms = (value := float(number)), abs(1 - value)
                 if value not in FREE and not any(self._has(v, self._arms(text)) for v in forms):
                     yield passage.finding("wrong_constant", f"{number} is not in the code")
+
+
+def is_named(constant: str, clause: str) -> bool:
+    words, text = constant.rpartition(".")[2].lower().split("_"), FACT.sub("", clause).lower()
+    return all(len(word) > 2 and word in text.replace("-", "") for word in words)
 
 
 def is_label(before: str, after: str, value: float) -> bool:

@@ -83,6 +83,6 @@ def gap(claim: Claim) -> Comment | None:
     return Comment(
         **claim.where,
         comment=line(" ".join(said), 4000),
-        remedy=f"Run what is lacking, or narrow the claim: {claim.claim}",
+        remedy=f"Run what is lacking, or narrow this claim: “{claim.claim}”",
         severity="major" if lacking[0].essential else "minor",
     )
