@@ -23,7 +23,7 @@ STAGES = """
     def evaluate(path): return {"combined_score": 100}
     def evaluate_stage1(path): return {"combined_score": "guess" in open(path).read(), "a": 1}
     def evaluate_stage2(path): return {"combined_score": 2}
-    def evaluate_stage3(path): return {"combined_score": 3}
+    async def evaluate_stage3(path): return {"combined_score": 3}
 """
 
 
@@ -99,6 +99,12 @@ def test_an_experiment_is_scored_on_all_its_data_sets(convert, edited, task):
     dropped = edited("experiment.py", "LOSSES.items()", "[('a', 1), ('c', 1)]")
     assert "no finite b/val/loss" in dropped.reason
     assert "only experiment.py may be edited" in edited("losses.py", "2.0", "0.0").reason
+
+
+def test_an_error_that_a_launcher_sends_to_a_file_is_shown(convert):
+    launcher = "python experiment.py --out_dir $1 > $1/train.log 2>&1"
+    with pytest.raises(InputError, match="it imports nowhere, which is not installed"):
+        convert(INTERNAGENT | {"launcher.sh": launcher, "losses.py": "import nowhere"}, LOSS)
 
 
 def test_a_large_part_is_read_where_it_lies(convert, tmp_path, monkeypatch):

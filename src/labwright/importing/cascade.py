@@ -3,6 +3,7 @@
 Usage: cascade.py EVALUATOR PROGRAM RESULTS THRESHOLDS, the last `null` for no stages.
 """
 
+import asyncio
 import importlib.util
 import json
 import sys
@@ -27,6 +28,7 @@ def load(path: Path) -> ModuleType:
 
 def call(stage: Callable[[str], Any], program: str) -> Metrics:
     result = stage(program)
+    result = asyncio.run(result) if asyncio.iscoroutine(result) else result
     for name, text in getattr(result, "artifacts", {}).items():
         print(f"{name}: {text!s:.1000}")
     metrics = getattr(result, "metrics", result)

@@ -35,6 +35,14 @@ def make_python(folder: Path) -> str:
     return str(folder / "bin")
 
 
+def show_logs(folder: Path) -> None:
+    """A launcher may send its errors to a file, which would be gone with the sandbox."""
+    for path in sorted(folder.glob("*.log"))[:3]:
+        with path.open("rb") as log:
+            log.seek(max(0, path.stat().st_size - 1200))
+            print(f"{path.name} ends: {log.read().decode(errors='replace')}", file=sys.stderr)
+
+
 def main(seed: str, mounts: dict[str, str]) -> int:
     plan = json.loads((WRAPPER / "plan.json").read_bytes())
     work = Path(tempfile.mkdtemp())
@@ -48,6 +56,8 @@ def main(seed: str, mounts: dict[str, str]) -> int:
         command = [word.replace(mark, value) for word in command]
     environment = os.environ | {"PATH": path, "TASK_SOURCE_DIR": str(work / "task")}
     done = subprocess.run(command, cwd=work / "task", env=environment, stdout=2, check=False)
+    if done.returncode:
+        show_logs(work / plan["results"])
     for name in plan["outputs"]:
         if (written := work / plan["results"] / name).is_file():
             shutil.copy(written, WRAPPER.parent)

@@ -43,6 +43,10 @@ CAUSES = {
         "it imports {}, which is not installed",
         "list its package in the task's requirements.txt, or put the module in the task's folder",
     ),
+    r"was removed in the NumPy 2": (
+        "it was written for NumPy 1",
+        "put numpy<2 in the task's requirements.txt, or change the line that the error names",
+    ),
     NO_COMMAND: (
         "it needs {}, which the sandbox lacks",
         "if that is a command, install it in /usr/bin or /usr/local/bin, and not in a home folder",
