@@ -64,10 +64,10 @@ def is_due(campaign: Campaign) -> bool:
 def has_turns_left(campaign: Campaign) -> bool:
     """Of the review, the revision or the scores."""
     held, step = current_review(campaign), campaign.record.step(Review.step)
-    if not held or not step:
-        return is_due(campaign) or bool(held)
+    if not held or not campaign.settings.has_referees:
+        return is_due(campaign)
     begun = max(each.seq for each in [held, *critiques(campaign)])
-    return begun > step.seq or bool(revision_due(campaign))
+    return not step or begun > step.seq or bool(revision_due(campaign))
 
 
 def stage_scores(campaign: Campaign, held: Refereeing) -> StageScores | None:
@@ -76,7 +76,8 @@ def stage_scores(campaign: Campaign, held: Refereeing) -> StageScores | None:
     if revision_due(campaign) or not (campaign.settings.review.scores and held.report.referees):
         return None
     if not has_turns_left(campaign):
-        return record.output(Review).scores
+        last = record.step(Review.step) and record.output(Review)
+        return last.scores if last and last.refereeing == held.seq else None
     with surviving(partial(log.warning, "The stages were not scored: %s")):
         return score_campaign(Crew(campaign), record)
     return None

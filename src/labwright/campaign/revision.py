@@ -43,7 +43,8 @@ def reviewed_draft(record: Record, review: Refereeing) -> Draft | None:
 
 
 def revision_due(campaign: Campaign) -> Refereeing | None:
-    review = current_review(campaign)
+    wanted = campaign.settings.has_referees and campaign.settings.review.revise
+    review = current_review(campaign) if wanted else None
     begun = {each.review for each in critiques(campaign)}
     return review if review and not review.unrevised and review.seq not in begun else None
 
