@@ -74,7 +74,7 @@ def review(sandbox, model, paper, capsys):
     return run
 
 
-def test_a_review_is_grounded_merged_priced_and_paid_for_once(review, model, paper):
+def test_a_review_is_grounded_merged_priced_and_paid_for_once(review, model, paper, capsys):
     other = [f"referee.2.{s}" for s in ("model=openai:other", "price.input=1", "price.output=1")]
     before, (result, code) = contents(paper), review(*other)
     assert (code, result["verdict"], result["confidence"]) == (0, "CONDITIONAL", "HIGH")
@@ -105,7 +105,11 @@ def test_a_review_is_grounded_merged_priced_and_paid_for_once(review, model, pap
     assert "<script>" not in page and "&lt;script&gt;" in page and "Dear authors." in page
     assert json.loads((paper / "out/review.json").read_text()) | {"out": result["out"]} == result
     assert {p: data for p, data in contents(paper).items() if "out" not in p.parts} == before
-    assert review(*other) == (result, 0) and len(model.requests) == len(calls)
+    assert review(*other) == (result, 0)
+    given = load_settings(None, model.settings())
+    reviews.one_skill(Terminal(True), paper, None, paper / "out", given, "experiments", None)
+    assert json.loads(capsys.readouterr().out)["experiments"] == result["experiments"]
+    assert len(model.requests) == len(calls)
     with pytest.raises(InputError, match="it holds a review by models"):
         reviews.review(Terminal(True), paper, None, paper / "out", load_settings())
 
