@@ -5,7 +5,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from labwright.agents.answers import Answer, Label, Sentence
 from labwright.campaign.skills.calculator import (
@@ -60,6 +60,8 @@ class Variable(Answer):
 class Identity(Answer):
     """A model's transcription of what an equation asserts."""
 
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
     left: Sentence
     relation: Literal["=", "<=", ">=", "rounds to"] = "="
     right: Sentence
@@ -90,9 +92,10 @@ def search(identity: Identity) -> Outcome:
     calculator, random = Calculator(identity.where), np.random.default_rng(0)
     if ast.dump(written_out(sides[0], calculator)) == ast.dump(written_out(sides[1], calculator)):
         raise FormulaError("its two sides are the same formula")
-    agreeing, points = 0, POINTS if identity.variables else 1
+    free = {name: each for name, each in identity.variables.items() if name not in identity.where}
+    agreeing, points = 0, POINTS if free else 1
     for _ in range(points):
-        point = {as_name(name): each.draw(random) for name, each in identity.variables.items()}
+        point = {as_name(name): each.draw(random) for name, each in free.items()}
         calculator.largest = 0
         try:
             left, right = (calculator.evaluate(side, point).squeeze() for side in sides)
@@ -106,7 +109,7 @@ def search(identity: Identity) -> Outcome:
         agreeing += bool(agrees)
     if agreeing < min(points, FEWEST_POINTS):
         raise FormulaError("it is undefined or lost in rounding at most points")
-    where = f"at {agreeing} random points" if identity.variables else "by calculation"
+    where = f"at {agreeing} random points" if free else "by calculation"
     return Outcome(True, f"it holds {where}")
 
 
