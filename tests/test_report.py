@@ -233,7 +233,7 @@ def test_the_tree_has_the_agents_ideas_and_their_failures(browser, model, tmp_pa
         expect(page.locator(".tree li.better").first).to_contain_text("in the winner")
         expect(page.locator("#cost .chart")).to_have_count(3)
         expect(page.locator("article .photo")).to_be_visible()
-        page.locator(".tree li.error", has_text="Doomed").locator("button").click()
+        page.locator(".tree li.warning", has_text="Doomed").locator("button").click()
         page.locator("dialog .trial summary").first.click()
         expect(page.locator("dialog .added")).to_contain_text("no luck")
 
