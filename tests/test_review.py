@@ -64,7 +64,7 @@ def review(sandbox, model, paper, capsys):
                 answer(claims=[{"claim": "C", "quote": CLAIM, "experiments": [need]}])
             ),
             "critique": in_turn(answer(deficient=[charge])),
-            "decide": in_turn(decision(same=[[1, 5], [99, 4]])),
+            "decide": in_turn(decision(same=[[1, 5], [99, 4]], minor=[2, 6, 99])),
         }
         model.brain, terminal = team(**usual | roles), Terminal(as_json=True)
         given = load_settings(None, [*model.settings(), "workers=1", *settings])
@@ -82,10 +82,12 @@ def test_a_review_is_grounded_merged_priced_and_paid_for_once(review, model, pap
     assert [(c["number"], c["section"], c["place"], c["by"]) for c in major] == [
         (1, "", "train.py:2", "referee 1"),
         (4, "Abstract", "paper.md:5", "referee 2"),
-        (6, "Abstract", "paper.md:5", "the experiments check"),
     ]
     assert [echo["number"] for echo in major[0]["also"]] == [3, 5]
-    assert [(c["section"], c["disputed"]) for c in minor] == [("Method", "It names no cure.")]
+    assert [(c["by"], c["disputed"], c["lowered"]) for c in minor] == [
+        ("referee 1", "It names no cure.", False),
+        ("the experiments check", None, True),
+    ]
     assert result["dropped"] == {"ungrounded": 1, "duplicate": 2}
     assert result["referee_report"]["recommendation"] == "reject"
     assert result["disagreement"] == [

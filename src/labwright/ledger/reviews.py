@@ -58,6 +58,8 @@ class Remark(Quoted):
     also: list[Echo] = []
     disputed: str | None = None
     """Why the review's own critic holds it to be wrong or unfair."""
+    lowered: bool = False
+    """Whether it was major until the editor overruled that."""
 
 
 class Opinion(Voice):

@@ -48,6 +48,7 @@ class Doubted(Quoting):
 
 class Decided(Answer):
     same: list[list[int]] = Field(default=[], max_length=100)
+    minor: list[int] = Field(default=[], max_length=200)
     disagreement: Prose = ""
     one_line_summary: Sentence
     headline: Sentence

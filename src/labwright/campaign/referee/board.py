@@ -187,6 +187,8 @@ class Board:
         )
         for numbers in answer.same:
             self.docket.merge(numbers)
+        for number in self.docket.remarks.keys() & answer.minor:
+            self.docket.remarks[number].lowered = self.docket.remarks[number].severity == "major"
         decision = {"verdict", "confidence", "correctness_risk", "one_line_summary"}
         self.report = self.report.model_copy(update=answer.model_dump(include=decision))
         self.report.desk_editor = Letter(**who, **answer.model_dump())
@@ -195,13 +197,15 @@ class Board:
         report, remarks = self.report, list(self.docket.remarks.values())
         first, said = report.referees[0], [each.recommendation for each in report.referees]
         report.weakest_assumption, report.falsifier = first.weakest_assumption, first.falsifier
+        report.disagreement = disagreement(report.referees, remarks)  # On their own weights.
+        for each in remarks:
+            each.severity = "minor" if each.lowered else each.severity
         report.referee_report = RefereeReport(
             **first.model_dump(exclude={"recommendation"}),
             recommendation=max(said, key=get_args(Recommendation).index),
             major_comments=[each for each in remarks if each.severity == "major"],
             minor_comments=[each for each in remarks if each.severity == "minor"],
         )
-        report.disagreement = disagreement(report.referees, remarks)
         report.dropped, report.dropped_comments = self.docket.counts(), self.docket.discarded
 
 
