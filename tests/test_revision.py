@@ -131,6 +131,7 @@ def test_a_run_folder_is_read_with_its_edits_and_without_its_secrets(run):
     assert {name.partition("/")[0] for name in files} == tops
     final = {str(t.seed) for t in entries(run, Trial) if t.split == "final"}
     assert final and not any(seed in files["search-log.txt"].decode() for seed in final)
+    assert "search candidate " in files["search-log.txt"].decode()
 
 
 def test_a_revision_that_fails_its_audit_is_withdrawn(reviewed, run):

@@ -6,8 +6,9 @@ from typing import Any
 from labwright.campaign.team.workspace import listing, under
 from labwright.facts.fact import Facts
 from labwright.facts.summary import Summary, program_names
-from labwright.ledger.entries import Trial
+from labwright.ledger.entries import Candidate, Trial
 from labwright.ledger.outputs import Library
+from labwright.ledger.record import Record
 from labwright.search.suspicions import without_addresses
 from labwright.study.tree import Files
 
@@ -24,14 +25,26 @@ def dossier_files(summary: Summary, facts: Facts) -> Files:
     for program, name in names.items():
         folder = re.sub("[^A-Za-z0-9]+", "-", name).strip("-") or program[:8]
         files |= under(f"programs/{folder}", record.tree(program))
-    # Not the final trials' logs, which may show the sealed data.
-    shown = [
-        t for t in record.all(Trial) if t.split == "search" and t.program in names and not t.twist
-    ]
-    log = "\n".join(describe_trial(trial, names[trial.program]) for trial in shown[:200])
+    log = search_log(record, names)
     texts = {".labwright/search-log.txt": log, ".labwright/facts.txt": fact_lines(facts, None)}
     files |= under("evaluator", record.tree(record.start.evaluator))
     return files | {name: text.encode() for name, text in texts.items()}
+
+
+def search_log(record: Record, names: dict[str, str]) -> str:
+    """The compared programs first. Not the final trials, whose logs may show the sealed data."""
+    others = {
+        each.program: f"{each.arm} candidate {each.number}"
+        + (f" of idea {each.cycle}" if each.cycle else "")
+        + f" with {each.params!s:.300}"
+        for each in record.all(Candidate)
+    }
+    labels = others | names
+    trials = [t for t in record.all(Trial) if t.split == "search" and not t.twist]
+    shown = sorted((t for t in trials if t.program in labels), key=lambda t: t.program not in names)
+    lines = [describe_trial(trial, labels[trial.program]) for trial in shown[:MAX_LISTED]]
+    more = len(shown) - len(lines)
+    return "\n".join(lines + [f"And {more} more trials, which are left out."] * bool(more))
 
 
 def describe_trial(trial: Trial, name: str) -> str:
