@@ -58,7 +58,7 @@ LAST = 10**6
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(
     [f"labwright.{name}" for name in ("campaign.lifecycle", "agents.api", "cli.main")]
-    + ["docker", "optuna", "scipy.stats", "matplotlib.figure"]
+    + ["docker", "optuna", "matplotlib.figure", "pydantic_ai.models.openai"]
 )
 
 

@@ -8,28 +8,20 @@ import threading
 from collections.abc import AsyncIterable
 from typing import Any
 
-from anthropic import AsyncAnthropic
-from openai import AsyncOpenAI
 from pydantic_ai import Agent, UsageLimits, capture_run_messages
 from pydantic_ai.messages import ModelMessagesTypeAdapter
-from pydantic_ai.models import Model
-from pydantic_ai.models.anthropic import AnthropicModel, AnthropicModelSettings
-from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
-from pydantic_ai.providers.anthropic import AnthropicProvider
-from pydantic_ai.providers.openai import OpenAIProvider
 
 from labwright.agents.base import Assignment, Reply
+from labwright.agents.clients import connect
 from labwright.agents.serving import CallModel
 from labwright.agents.session import GRACE_SECONDS, EndedError, Session
 from labwright.errors import MachineError
-from labwright.gateway.route import Route
 from labwright.guest import proxy
 from labwright.sandbox.base import Sandbox
 from labwright.study.tree import Files
 
 INSTRUCTIONS = "You work in a sandbox, through your tools. Paths are relative to the workspace."
 MAX_RESULT = 30_000
-MAX_TOKENS = 16_000
 EDIT = """
 import json, pathlib, sys
 name, old, new = json.load(sys.stdin)
@@ -117,9 +109,9 @@ def open_door(call_model: CallModel, stack: contextlib.ExitStack) -> tuple[str, 
         return call_model(request) if allowed else proxy.Response(401, {}, [])
 
     server = proxy.serve(answer)
-    stack.callback(server.server_close)
-    stack.callback(server.shutdown)
-    return f"http://127.0.0.1:{server.server_port}", token
+    # The server notices only at its next poll, which the turn does not wait for.
+    stack.callback(threading.Thread(target=server.shutdown, daemon=True).start)
+    return f"http://127.0.0.1:{server.server_address[1]}", token
 
 
 async def converse(assignment: Assignment, tools: Tools, url: str, token: str) -> str:
@@ -147,15 +139,3 @@ async def converse(assignment: Assignment, tools: Tools, url: str, token: str) -
             assignment.prompt, usage_limits=unlimited, event_stream_handler=drain
         )
     return result.output
-
-
-def connect(route: Route, url: str, token: str) -> tuple[Model, AsyncAnthropic | AsyncOpenAI]:
-    name = route.name
-    if route.protocol == "messages":
-        claude = AsyncAnthropic(base_url=url, api_key=token, max_retries=0, timeout=None)
-        settings = AnthropicModelSettings(max_tokens=MAX_TOKENS, anthropic_cache=True)
-        provider = AnthropicProvider(anthropic_client=claude)
-        return AnthropicModel(name, provider=provider, settings=settings), claude
-    client = AsyncOpenAI(base_url=f"{url}/v1", api_key=token, max_retries=0, timeout=None)
-    kind = OpenAIChatModel if route.protocol == "chat" else OpenAIResponsesModel
-    return kind(name, provider=OpenAIProvider(openai_client=client)), client

@@ -47,6 +47,7 @@ def turn_job(mounts: dict[str, Path], limits: TrialLimits, minutes: float) -> Jo
         entry=".turn",
         mounts=mounts,
         imports=("packages",),
+        preload=(".turn",),
         limits=Limits(
             seconds=60 * minutes + GRACE_SECONDS,
             memory_mb=limits.memory_mb + AGENT_MEMORY_MB,

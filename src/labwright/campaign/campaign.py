@@ -25,6 +25,7 @@ from labwright.paper.compile import has_tex
 from labwright.sandbox.base import Sandbox
 from labwright.sandbox.choose import choose_sandbox, trial_sandbox
 from labwright.sandbox.packages import installed_versions
+from labwright.sandbox.warm import Warm
 from labwright.settings import Settings, usable_cores
 from labwright.study.data import DataWatch
 from labwright.study.load import Study
@@ -52,6 +53,8 @@ class Campaign:
         start = self.record.start
         self.sandbox = sandbox or sandbox_for(self.record, settings)
         check_hidden(self.sandbox, folder)
+        self.turns = Warm(self.sandbox, ".turn")
+        """The sandbox, for agents."""
         self.baseline = self.record.tree(start.baseline)
         self.data = DataWatch(Path(start.folder), start.spec.mounts, start.data)
         allowed = settings.budget.total or math.inf
@@ -205,6 +208,7 @@ def open_campaign(
         campaign = Campaign(folder, ledger, settings(ledger.record), executor, sandbox)
         charge_abandoned(ledger)
         registry.remember(ledger.record.series_id, folder)
+        stack.callback(campaign.turns.close)
         stack.callback(campaign.stop_trials)
         stack.callback(OPEN.reset, OPEN.set(campaign))
         yield campaign

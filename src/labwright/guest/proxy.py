@@ -4,7 +4,8 @@ import contextlib
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
 
 MAX_BODY = 32 << 20
 
@@ -26,7 +27,18 @@ class Response:
     """Raises ConnectionError if the stream breaks."""
 
 
-def serve(answer: Callable[[Request], Response], port: int = 0) -> ThreadingHTTPServer:
+class Server(ThreadingTCPServer):
+    """Not `HTTPServer`, which looks up its own name as it starts."""
+
+    allow_reuse_address = True
+    daemon_threads = True
+
+    def run(self) -> None:
+        with self:
+            self.serve_forever()
+
+
+def serve(answer: Callable[[Request], Response], port: int = 0) -> Server:
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
         disable_nagle_algorithm = True
@@ -59,6 +71,6 @@ def serve(answer: Callable[[Request], Response], port: int = 0) -> ThreadingHTTP
         def log_message(self, format: str, *args: object) -> None:
             """Calls are recorded by the gateway."""
 
-    server = ThreadingHTTPServer(("127.0.0.1", port), Handler)
-    threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+    server = Server(("127.0.0.1", port), Handler)
+    threading.Thread(target=server.run, daemon=True).start()
     return server

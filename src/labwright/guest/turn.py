@@ -88,12 +88,13 @@ def run(argv: list[str], env: dict[str, str], stdin: str, seconds: float) -> lis
         child = subprocess.Popen(
             argv, stdin=given, stdout=out, stderr=err, env=os.environ | env, start_new_session=True
         )
-        try:
-            code = child.wait(seconds)
-        except subprocess.TimeoutExpired:
-            os.killpg(child.pid, signal.SIGKILL)
-            child.wait()
-            code = None
+        # Given a time limit, `wait` would poll, and notice the end up to 50 ms late.
+        (waiter := threading.Thread(target=child.wait, daemon=True)).start()
+        waiter.join(seconds)
+        if (code := child.returncode) is None:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(child.pid, signal.SIGKILL)
+            waiter.join()
         return [code, ends_of(out.fileno()), ends_of(err.fileno())]
 
 

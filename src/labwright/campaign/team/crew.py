@@ -27,7 +27,7 @@ class Crew(Panel):
         start, settings = campaign.record.start, campaign.settings
         purse = Purse(campaign.ledger, settings.budget, campaign.usd_cap)
         prompts = Prompts(start.prompts, Path(start.folder, "prompts"))
-        super().__init__(purse, settings, campaign.sandbox, prompts)
+        super().__init__(purse, settings, campaign.turns, prompts)
         self.campaign = campaign
         self.study = study_values(campaign, baseline or campaign.record.baseline_trials)
 
