@@ -1,5 +1,7 @@
 """What a job is using, as the kernel reports it."""
 
+# ruff: noqa: PTH (In a fresh fork, pathlib costs more than all the rest of a look.)
+
 import contextlib
 import itertools
 import os
@@ -7,7 +9,6 @@ import resource
 import sys
 from collections import defaultdict
 from collections.abc import Container, Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 SHARED = "/dev/shm"
@@ -22,36 +23,41 @@ class Process(NamedTuple):
     pid: int
     threads: int
     resident: int
-    view: Path
+    view: str
     """Its folder in /proc, or a living thread's if the main one has ended."""
 
 
 def descendants() -> list[Process]:
     children = defaultdict(list)
-    for folder in Path("/proc").glob("[0-9]*"):
+    for pid in filter(str.isdigit, os.listdir("/proc") if sys.platform == "linux" else ()):
         try:
-            view, fields = folder, stat_of(folder)
+            fields = stat_of(view := f"/proc/{pid}")
             if fields[0] == b"Z" and int(fields[17]) > 1:
-                view = [*(folder / "task").iterdir()][-1]
+                view += "/task/" + os.listdir(f"{view}/task")[-1]
                 fields = stat_of(view)
             resident = int(fields[21]) * resource.getpagesize()
         except (OSError, IndexError):
             continue  # It ended while we looked.
-        children[int(fields[1])].append(Process(int(folder.name), int(fields[17]), resident, view))
+        children[int(fields[1])].append(Process(int(pid), int(fields[17]), resident, view))
     found = children.pop(os.getpid(), [])
     for process in found:
         found += children.pop(process.pid, [])
     return found
 
 
-def stat_of(folder: Path) -> list[bytes]:
-    return (folder / "stat").read_bytes().rpartition(b")")[2].split()
+def stat_of(folder: str) -> list[bytes]:
+    return read(f"{folder}/stat").rpartition(b")")[2].split()
+
+
+def read(path: str) -> bytes:
+    with open(path, "rb", buffering=0) as file:
+        return file.readall()
 
 
 def own_memory(process: Process) -> int:
     """Resident bytes, with shared pages split among their users and mapped files left out."""
     try:
-        lines = (process.view / "smaps_rollup").read_text().splitlines()
+        lines = read(f"{process.view}/smaps_rollup").decode().splitlines()
     except PermissionError:
         return process.resident
     except OSError:
@@ -66,14 +72,14 @@ def memfds(processes: list[Process]) -> dict[int, int]:
     links = (link for process in processes for link in descriptors(process))
     for link in itertools.islice(links, MAX_DESCRIPTORS):
         with contextlib.suppress(OSError):
-            if os.readlink(link).startswith(MEMFD):  # noqa: PTH115 (A Path costs five times more.)
+            if os.readlink(link).startswith(MEMFD):
                 stat = link.stat()
                 sizes[stat.st_ino] = stat.st_blocks * 512
     return sizes
 
 
 def descriptors(process: Process) -> Iterator[os.DirEntry[str]]:
-    with contextlib.suppress(OSError), os.scandir(process.view / "fd") as links:
+    with contextlib.suppress(OSError), os.scandir(f"{process.view}/fd") as links:
         yield from links
 
 
@@ -82,7 +88,7 @@ def system_v_bytes() -> int:
     total = 0
     for kind, weights in SYSTEM_V.items():
         with contextlib.suppress(OSError):
-            names, *rows = map(str.split, Path("/proc/sysvipc", kind).read_text().splitlines())
+            names, *rows = map(str.split, read(f"/proc/sysvipc/{kind}").decode().splitlines())
             for name, weight in weights.items():
                 total += weight * sum(int(row[names.index(name)]) for row in rows)
     return total
@@ -92,7 +98,7 @@ def mapped_share(process: Process, files: Container[int], segments: bool) -> int
     """The part of `own_memory` that lies in these memory files, or in System V segments."""
     total = share = 0
     counted = False
-    with contextlib.suppress(OSError), (process.view / "smaps").open(errors="replace") as lines:
+    with contextlib.suppress(OSError), open(f"{process.view}/smaps", errors="replace") as lines:
         for name, *fields in filter(None, map(str.split, lines)):
             if not name.endswith(":"):
                 path = "".join(fields[4:])
@@ -126,8 +132,8 @@ def apart_from(process: Process, files: Container[int], segments: bool) -> int:
 
 def keeps_to(cores: set[int], process: Process) -> bool:
     with contextlib.suppress(OSError):
-        threads = Path(f"/proc/{process.pid}/task").iterdir()
-        return all(os.sched_getaffinity(int(thread.name)) <= cores for thread in threads)
+        threads = os.listdir(f"/proc/{process.pid}/task")
+        return all(os.sched_getaffinity(int(thread)) <= cores for thread in threads)
     return True
 
 

@@ -31,6 +31,8 @@ MB = 1 << 20
 PR_SET_DUMPABLE = 4
 PR_SET_CHILD_SUBREAPER = 36
 
+libc = ctypes.CDLL(None, use_errno=True)
+
 
 def main(config: dict[str, Any], channel_out: int) -> NoReturn:
     # Not dumpable: the job, though the same user, cannot trace us or open our descriptors.
@@ -70,7 +72,7 @@ def pin(places: list[int]) -> set[int]:
 
 def prctl(option: int, value: int) -> None:
     if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(option, ctypes.c_ulong(value), 0, 0, 0)
+        libc.prctl(option, ctypes.c_ulong(value), 0, 0, 0)
 
 
 def run_job(config: dict[str, Any], scratch: Path, channel_out: int, output: int) -> NoReturn:
