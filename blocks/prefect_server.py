@@ -18,6 +18,7 @@ import requests
 from filelock import FileLock
 
 from labwright.blocks.addresses import lasting_addresses
+from labwright.collector import collect_seldom
 from labwright.errors import MachineError
 from labwright.home import home
 
@@ -177,4 +178,5 @@ def serve(listener: int, lasting: bool) -> None:
 
 
 if __name__ == "__main__":
+    collect_seldom()
     serve(int(sys.argv[1]), "lasting" in sys.argv)

@@ -1,4 +1,3 @@
-import gc
 import os
 import shutil
 import sys
@@ -9,6 +8,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 from scripted_model import KEY, ScriptedModel
 
+from labwright.collector import collect_seldom
 from labwright.errors import MachineError
 from labwright.sandbox.bubblewrap import Bubblewrap
 from labwright.sandbox.choose import open_docker
@@ -17,7 +17,7 @@ from labwright.sandbox.plain import Plain
 
 pytest_plugins = ["exploring"]
 
-gc.set_threshold(50_000)  # As the command does.
+collect_seldom()  # As the command does.
 
 SANDBOXES = {
     "bubblewrap": Bubblewrap,

@@ -1,6 +1,5 @@
 """The commands and their options. Each imports what it needs late, so that `--help` is quick."""
 
-import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +9,7 @@ from labwright import __version__
 from labwright.cli import operation
 from labwright.cli.options import Config, Data, Json, Run, Set, Study
 from labwright.cli.terminal import reporting
+from labwright.collector import collect_seldom
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -245,5 +245,5 @@ app.add_typer(operation.app)
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # Imports make many objects and no garbage: this saves a fifth.
+    collect_seldom()
     app(prog_name="labwright")
