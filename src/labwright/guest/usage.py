@@ -1,6 +1,7 @@
 """What a job is using, as the kernel reports it."""
 
-# ruff: noqa: PTH (In a fresh fork, pathlib costs more than all the rest of a look.)
+# In a fresh fork, pathlib would cost more than all the rest of a look.
+# ruff: noqa: PTH115, PTH123, PTH208
 
 import contextlib
 import itertools
