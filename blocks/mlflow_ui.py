@@ -16,6 +16,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from labwright.blocks.tracker import MLFLOW_DEFAULTS
+from labwright.collector import collect_seldom
 from labwright.home import home
 
 LOGIN = "LABWRIGHT_LOGIN"
@@ -53,4 +54,5 @@ def serve(listener: int) -> None:
 
 
 if __name__ == "__main__":
+    collect_seldom()
     serve(int(sys.argv[1]))
