@@ -8,6 +8,7 @@ import requests
 
 from labwright.blocks.addresses import Addresses
 from labwright.blocks.daemon import Daemon
+from labwright.collector import collect_seldom
 from labwright.home import home
 from labwright.ledger.glance import LOCK
 from labwright.ledger.registry import known_folders
@@ -22,6 +23,7 @@ def enlist() -> None:
     """Lets `down` find this process, which outlives a worker that is killed."""
     if os.environ.get(OURS):
         Daemon(f"campaign-{os.getpid()}").claim()
+        collect_seldom()
 
 
 def stop_campaigns() -> None:

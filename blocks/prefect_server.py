@@ -4,6 +4,7 @@ Prefect reads its settings when it is imported, so this module imports none of i
 """
 
 import contextlib
+import gc
 import os
 import re
 import secrets
@@ -16,6 +17,7 @@ from collections.abc import Callable, Iterator
 
 import requests
 from filelock import FileLock
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from labwright.blocks.addresses import lasting_addresses
 from labwright.collector import collect_seldom
@@ -146,6 +148,16 @@ def wait_until_up(url: str) -> None:
         raise MachineError(f"the Prefect server did not start: see {log}") from error
 
 
+def uncompressed(app: ASGIApp) -> ASGIApp:
+    """On loopback it saves nothing, and packing the UI's scripts takes seconds."""
+
+    async def plain(scope: Scope, receive: Receive, send: Send) -> None:
+        headers = [each for each in scope.get("headers", ()) if each[0] != b"accept-encoding"]
+        await app({**scope, "headers": headers}, receive, send)
+
+    return plain
+
+
 def serve(listener: int, lasting: bool) -> None:
     """The server's process. Unless it is to last, it ends when its standard input closes."""
     running = threading.Event()
@@ -172,7 +184,9 @@ def serve(listener: int, lasting: bool) -> None:
             await provide_database_interface().create_db()
         await server.serve([socket.socket(fileno=listener)])
 
-    server = uvicorn.Server(uvicorn.Config(create_app(final=True), log_level="warning"))
+    gc.freeze()  # Prefect collects as it makes the app.
+    app = uncompressed(create_app(final=True))
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
     asyncio.run(run())
     os._exit(0)
 
