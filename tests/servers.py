@@ -10,6 +10,8 @@ from helpers import eventually, labwright, processes_with
 class Servers:
     def __init__(self, *options, **environment):
         self.options, self.environment = options, environment
+        self.remembered = {}
+        """What the browser keeps of each login, so that it is typed once."""
         self.up()
 
     def up(self):
@@ -54,13 +56,19 @@ class Servers:
     @contextmanager
     def page(self, browser, path):
         user, password = self.login.split(":")
-        with browser.new_context(http_credentials={"username": user, "password": password}) as tabs:
+        with browser.new_context(
+            http_credentials={"username": user, "password": password},
+            storage_state=self.remembered.get(self.login),
+            reduced_motion="reduce",
+        ) as tabs:
             tabs.route(lambda url: not url.startswith("http://127.0.0.1"), lambda r: r.abort())
             page = tabs.new_page()
-            page.goto(self.url)
-            page.locator("input[type=password]").fill(self.login)
-            page.keyboard.press("Enter")
-            page.get_by_role("link", name="Deployments").wait_for()
+            if self.login not in self.remembered:
+                page.goto(self.url)
+                page.locator("input[type=password]").fill(self.login)
+                page.keyboard.press("Enter")
+                page.get_by_role("link", name="Deployments").wait_for()
+                self.remembered[self.login] = tabs.storage_state()
             page.goto(f"{self.url}/v2/{path}")
             yield page
 

@@ -1,5 +1,7 @@
 """Each real agent completes a campaign in the sandbox, against the scripted provider."""
 
+from functools import cache
+
 import pytest
 import scripted_team
 from conftest import missing, open_sandbox
@@ -19,6 +21,7 @@ pytestmark = pytest.mark.slow
 SMALL = ["budget.ideas=1", "agents.baselines=0", "workers=1", "final.seeds=3", "control.share=0"]
 
 
+@cache
 def require(agent, sandbox):
     if agent != "api":
         try:

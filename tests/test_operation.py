@@ -138,7 +138,7 @@ def test_a_failed_step_is_retried_alone_with_a_mended_block(servers, browser, mo
         page.wait_for_url(f"**/{block['id']}")
         page.goto(f"{servers.url}/v2/runs/flow-run/{run['id']}")
         confirm(press(page, "Retry"), "Retry")
-        servers.run_in("retry-", "Completed", count=2)
+    servers.run_in("retry-", "Completed", count=2)
     after = entries(folder, Step)
     assert after[: len(before)] == before
     assert [s.name for s in after[len(before) :]] == [
@@ -180,7 +180,7 @@ def test_a_supervised_campaign_outlasts_the_server(servers, browser, tmp_path):
     run = servers.run_in("gated-", "Suspended")
     folder = folder_of(study, run)
     eventually(lambda: servers.events("waiting", run))
-    eventually(lambda: not processes_with_environment(run["id"]))
+    eventually(lambda: not processes_with_environment(run["id"]), pause=0.3)
     servers.api(f"deployments/{deployment['id']}/create_flow_run")
     assert "waiting" in servers.run_in("gated-", "Skipped")["state"]["message"]
 
@@ -197,7 +197,7 @@ def test_a_supervised_campaign_outlasts_the_server(servers, browser, tmp_path):
             page.get_by_role("option", name=option).click()
         form.get_by_role("textbox").first.fill("Grace")
         confirm(form, "Resume")
-        eventually(lambda: "sign off" in (result_of(folder)["reason"] or ""), 120)
+    eventually(lambda: "sign off" in (result_of(folder)["reason"] or ""), 120)
     assert labwright("approve", folder).returncode == 0
     servers.run_in("gated-", "Completed")
     decisions = entries(folder, Decision)
@@ -248,7 +248,7 @@ def test_cancelling_in_the_ui_stops_every_sandbox(where, servers, browser, tmp_p
     run = servers.run_in(f"{where}-job", "Running")
     with servers.page(browser, f"runs/flow-run/{run['id']}") as page:
         confirm(press(page, "Cancel"), "Cancel Flow Run")
-        eventually(lambda: not sandboxes(study), 20)
+    eventually(lambda: not sandboxes(study), 20)
     servers.run_in(f"{where}-job", "Cancelled", seconds=30)
     (folder,) = tmp_path.glob(f"**/{run['name']}")
     eventually(lambda: result_of(folder)["status"] == "interrupted")
