@@ -13,6 +13,7 @@ import scripted_team
 from helpers import (
     LABWRIGHT,
     QUICK,
+    entries,
     eventually,
     labwright,
     mlflow_runs,
@@ -20,6 +21,8 @@ from helpers import (
     write_study,
 )
 from scripted_model import KEY
+
+from labwright.ledger.entries import End
 
 slow = pytest.mark.slow
 
@@ -32,11 +35,14 @@ def sets(*assignments):
 def test_a_401_stops_the_campaign_at_once_and_the_key_is_stored_nowhere(home, model, tmp_path):
     refused = []
     model.brain = scripted_team.team()
-    model.fault = lambda count: (refused.append(time.monotonic()) or 401) if count > 8 else None
+    model.fault = lambda count: (refused.append(time.time()) or 401) if count > 8 else None
     study = write_study(tmp_path / "study", scripted_team.PROGRAM, **scripted_team.STUDY)
-    run, settings = tmp_path / "keyed", sets(*model.settings(), "budget.ideas=3")
+    run, settings = tmp_path / "keyed", sets(*model.settings(), "budget.ideas=3", "workers=2")
     first = labwright("run", study, "--out", run, *QUICK, *settings)
-    assert time.monotonic() - refused[0] < 10
+    # By the ledger's clock: the command then waits for MLflow, which is slow to load.
+    (end,) = entries(run, End)
+    assert (end.status, end.time - refused[0] < 10) == ("failed", True)
+    assert len(refused) <= 2  # No worker tried again.
     assert (first.returncode, "Traceback" in first.stderr) == (2, False)
     assert "OPENAI_API_KEY: openai:scripted was refused with 401" in first.stderr
     assert "labwright resume" in first.stderr
