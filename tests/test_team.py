@@ -10,7 +10,16 @@ from functools import partial
 import pytest
 import scripted_team
 from exploring import DONE, ONE, in_turn, outcomes, search_trials, texts
-from helpers import complete, entries, eventually, measure, new_campaign, run_campaign, write_study
+from helpers import (
+    complete,
+    entries,
+    eventually,
+    measure,
+    new_campaign,
+    run_campaign,
+    sandboxes,
+    write_study,
+)
 from scripted_team import PROGRAM, STUDY, answer, check, implement, team, write
 
 from labwright.agents.answers import Proposal, parse_answer
@@ -111,6 +120,26 @@ def test_a_proposer_sees_public_data_and_nothing_of_the_evaluator(explore, tmp_p
     explore(evaluator=evaluator, files=data, implement=lambda prompt: look + edit + DONE)
     seen = "".join(texts(tmp_path, "execution", "transcript") + texts(tmp_path, "idea"))
     assert set(re.findall(r"SECRET \w+", seen)) == {"SECRET public"}
+
+
+def test_turns_share_a_warm_interpreter_and_nothing_else(explore, tmp_path):
+    wardens = []
+
+    def leaving(role):
+        def command(prompt):
+            wardens.append({p.pid for p in sandboxes(tmp_path) if '".turn"' in str(p.cmdline())})
+            look = "echo seen: $(cat /tmp/x /dev/shm/x /proc/*/comm | grep -c 'left\\|tail'); "
+            leave = "echo left | tee /tmp/x > /dev/shm/x; tail -f /tmp/x > /dev/null & "
+            return look + leave + role(prompt)
+
+        return command
+
+    roles = {each.__name__: leaving(each) for each in (scripted_team.propose, implement, check)}
+    explore(files={"data/public/a.txt": "a"}, **roles)
+    seen = [texts(tmp_path, role, "transcript")[0] for role in ("idea", "execution", "check")]
+    assert [re.findall(r"seen: (\d+)", each) for each in seen] == [["0"]] * 3
+    assert wardens[0] & wardens[2]
+    assert not sandboxes(tmp_path)
 
 
 def test_a_proposer_is_told_the_form_of_the_programs_inputs(explore, tmp_path):
