@@ -9,8 +9,8 @@ setup: ## Install uv, the Python packages, bubblewrap and TeX
 demo: setup ## Run a campaign on the digits example
 	@$(BIN)/labwright run examples/digits
 
-test: setup ## Run every test
-	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
+test: setup ## Run every test. Many wait for a server or a timeout, so three share two cores
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
 
 quick: setup ## Run the tests that start no server and no container
 	$(BIN)/pytest -n 2 -m "not slow and not docker"

@@ -27,12 +27,20 @@ SANDBOXES = {
     "none": Plain,
 }
 ISOLATING = ["bubblewrap", "bubblewrap-cold", pytest.param("docker", marks=pytest.mark.docker)]
-LONGEST = {"operation", "agent_clis", "command", "examples", "infrastructure", "team"}
+LONGEST = [
+    *("operation", "agent_clis", "command", "examples", "team", "campaign", "command_agents"),
+    *("people", "dask", "services", "crashes", "corpus"),
+]
 
 
+@pytest.hookimpl(tryfirst=True)  # Before tests are chosen by their marks.
 def pytest_collection_modifyitems(items):
-    """Long files go first, so that no worker is left alone with one at the end."""
-    items.sort(key=lambda item: item.path.stem.removeprefix("test_") not in LONGEST)
+    """The longest files go first, so that no worker is left alone with one at the end."""
+    for item in items:
+        if "docker_sandbox" in item.fixturenames:
+            item.add_marker(pytest.mark.docker)
+    places = {f"test_{name}": place for place, name in enumerate(LONGEST)}
+    items.sort(key=lambda item: places.get(item.path.stem, len(places)))
 
 
 @pytest.fixture(scope="session", autouse=True)
