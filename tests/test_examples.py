@@ -1,10 +1,13 @@
 """The shipped examples, from the checkout, from a wheel and from a git URL."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import zipfile
+from pathlib import Path
 
 import pytest
 from helpers import QUICK, ROOT, complete, labwright, new_campaign, pdf_text, run_trials
@@ -81,6 +84,14 @@ def call(*command, cwd=None):
     subprocess.run(list(map(str, command)), cwd=cwd, check=True)
 
 
+def borrow_bytecode(venv):
+    """Of the same libraries here. Python checks each file against its source before using it."""
+    ours, theirs = Path(sysconfig.get_path("purelib")), next(venv.glob("lib/*/site-packages"))
+    for cache in ours.rglob("__pycache__"):
+        if (place := theirs / cache.relative_to(ours)).parent.exists() and not place.exists():
+            shutil.copytree(cache, place, copy_function=os.symlink)
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_copy_runs_outside_the_checkout(sandbox, tex, tmp_path, source):
     clone, uv = tmp_path / "clone", find_uv_bin()
@@ -105,6 +116,7 @@ def test_an_installed_copy_runs_outside_the_checkout(sandbox, tex, tmp_path, sou
     if source == "git":  # Both are built by one back end, so one campaign will do.
         assert labwright("evaluate", "study", **installed).returncode == 0
         return
+    borrow_bytecode(venv)
     brief = [word for setting in BRIEF for word in ("--set", setting)]
     done = labwright("run", "study", "--out", "run", *QUICK, *brief, **installed)
     assert done.returncode == 0, done.stderr
