@@ -6,8 +6,9 @@ import pytest
 from matplotlib.figure import Figure
 from scripted_library import refusal
 
+from labwright.inputs import read_text
 from labwright.literature import pdfs
-from labwright.literature.bibliography import parse_bibliography, read_bibliography
+from labwright.literature.bibliography import parse_bibliography
 from labwright.literature.pdfs import read_pdf
 
 
@@ -68,7 +69,7 @@ Second line},
 @pytest.mark.parametrize("export", [ZOTERO, MENDELEY, JABREF, ENDNOTE])
 def test_each_managers_export_loads(export, tmp_path):
     (tmp_path / "r.bib").write_bytes((export * 2).encode())
-    work, again = read_bibliography(tmp_path / "r.bib").values()
+    work, again = parse_bibliography(read_text(tmp_path / "r.bib"), tmp_path).values()
     assert work == again
     assert work.title == "Moths are All You Need: lamps & learning"
     assert work.authors == ("Jürgen Müller", "Søren van der Berg")

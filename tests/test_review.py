@@ -119,6 +119,8 @@ def test_a_review_is_grounded_merged_priced_and_paid_for_once(review, model, pap
 def test_a_review_that_runs_out_has_no_verdict_and_goes_on(review, model):
     few = ["review.referees=1", "review.skills=", "agents.retries=0"]
     doubt = in_turn(objection(CLAIM))
+    result, code = review(*few, "budget.hours=1e-12")
+    assert (code, model.requests) == (1, []) and "budget.hours ran out" in result["unfinished"][0]
     result, code = review(*few, "budget.usd=0.04", doubt=doubt)
     assert (code, result["verdict"], result["desk_editor"]) == (1, None, None)
     assert result["unfinished"] == ["Unfinished (the editor): budget.usd ran out"]

@@ -10,7 +10,8 @@ import pytest
 from helpers import KNOBS, run_trial, score, write_study
 
 from labwright.errors import InputError
-from labwright.literature.bibliography import parse_bibliography, read_bibliography
+from labwright.inputs import read_text
+from labwright.literature.bibliography import parse_bibliography
 from labwright.literature.verify import Verification
 from labwright.paper.references import as_source
 from labwright.settings import load_settings
@@ -98,7 +99,8 @@ def test_a_config_and_references_may_be_saved_as_windows_does(tmp_path):
     config = saved_as("réglages, v: 2.yaml", "seed: 3\npaper:\n  author: José Peña\n")
     assert load_settings(str(config)) == load_settings(None, ["seed=3", "paper.author=José Peña"])
     text = "@misc{k,\n  author = {Peña, José},\n  title = {Two\n  études}\n}\n"
-    assert read_bibliography(saved_as("r.bib", text)) == parse_bibliography(text, tmp_path)
+    saved = read_text(saved_as("r.bib", text))
+    assert parse_bibliography(saved, tmp_path) == parse_bibliography(text, tmp_path)
 
 
 @pytest.mark.parametrize(

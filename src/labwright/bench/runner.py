@@ -3,7 +3,6 @@
 import logging
 import math
 import threading
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -17,7 +16,7 @@ from slugify import slugify
 from labwright.agents.answers import A
 from labwright.agents.prompts import line
 from labwright.bench.folder import claim
-from labwright.campaign.consult import consulting
+from labwright.campaign.consult import Timed, consulting
 from labwright.campaign.ideation.asking import UnansweredError
 from labwright.campaign.team.panel import Panel, SpentError, StoppedError
 from labwright.campaign.team.turn import Question
@@ -53,12 +52,11 @@ class Outcomes(Generic[T]):
         return list(self.scored.values())
 
 
-class Contest(Panel):
+class Contest(Timed):
     """A panel on which each item's turns are its own, so the product's code runs unchanged."""
 
     def __init__(self, panel: Panel):
         super().__init__(panel.purse, panel.settings, panel.sandbox, panel.prompts)
-        self._deadline = time.monotonic() + 3600 * (self.settings.budget.hours or math.inf)
         self._item = threading.local()
         self.guests: set[Panel] = set()
         """Panels on other ledgers, which stop when this one does."""
@@ -66,9 +64,6 @@ class Contest(Panel):
     def reruns(self) -> int:
         """A failure stands. Else going on would give some models more chances than others."""
         return 0
-
-    def seconds_left(self) -> float:
-        return self._deadline - time.monotonic()
 
     def key_of(self, question: str) -> str:
         return f"{self._item.key}-{question}"

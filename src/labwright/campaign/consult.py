@@ -1,11 +1,15 @@
 """Agents outside any campaign, under the same sandbox, gateway and money cap."""
 
+import math
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from labwright.agents.answers import A
+from labwright.agents.job import Needs
 from labwright.agents.prompts import Prompts
 from labwright.campaign.doctor import check_agents
 from labwright.campaign.freezing import locked
@@ -16,6 +20,7 @@ from labwright.errors import InputError
 from labwright.gateway.purse import Purse, charge_abandoned
 from labwright.ledger.entries import Rerun
 from labwright.ledger.store import Ledger
+from labwright.sandbox.base import Sandbox
 from labwright.sandbox.choose import choose_sandbox
 from labwright.settings import Settings
 from labwright.study.tree import Tree
@@ -23,6 +28,21 @@ from labwright.study.tree import Tree
 
 class RanOutError(InputError):
     """A budget ran out before the command had its answer."""
+
+
+class Timed(Panel):
+    """Its `budget.hours` run from when it is made."""
+
+    def __init__(self, purse: Purse, settings: Settings, sandbox: Sandbox, prompts: Prompts):
+        super().__init__(purse, settings, sandbox, prompts)
+        self._deadline = time.monotonic() + 3600 * (settings.budget.hours or math.inf)
+
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def needs(self, question: Question[A], tree: Tree) -> Needs:
+        needs = super().needs(question, tree)
+        return replace(needs, minutes=min(needs.minutes, self.seconds_left() / 60))
 
 
 @contextmanager
@@ -38,7 +58,7 @@ def consulting(folder: Path, settings: Settings) -> Iterator[Panel]:
         if ledger.record.entries:
             ledger.append(Rerun(step="consultation"))
         try:
-            yield Panel(Purse(ledger, settings.budget), settings, sandbox, Prompts({}, Path()))
+            yield Timed(Purse(ledger, settings.budget), settings, sandbox, Prompts({}, Path()))
         except SpentError as limit:
             remedy = "raise it, and give the command again: no finished turn is paid for twice"
             raise RanOutError.at("settings", str(limit), "it ran out", remedy) from None

@@ -7,7 +7,7 @@ import typer
 
 from labwright import __version__
 from labwright.cli import bench, operation
-from labwright.cli.options import Config, Data, Json, Run, Set, Study
+from labwright.cli.options import CHECKING, MAKING, RUNNING, Config, Data, Json, Run, Set, Study
 from labwright.cli.terminal import reporting
 from labwright.collector import collect_seldom
 
@@ -29,7 +29,7 @@ def labwright(
     """Takes a study to an audited paper that states only what was measured."""
 
 
-@app.command()
+@app.command(rich_help_panel=MAKING)
 def new(
     study: Study,
     kind: Annotated[
@@ -49,7 +49,7 @@ def new(
         studies.new(terminal, study, kind)
 
 
-@app.command()
+@app.command(rich_help_panel=MAKING)
 def draft(
     outline: Annotated[
         str | None,
@@ -81,7 +81,7 @@ def draft(
         drafting.draft(terminal, gather(outline, data, paper, code), out, settings)
 
 
-@app.command("import")
+@app.command("import", rich_help_panel=MAKING)
 def import_task(
     path: Annotated[Path, typer.Argument(metavar="PATH", help="The other system's task folder.")],
     out: Annotated[Path, typer.Option(metavar="STUDY", help="The study folder to make.")],
@@ -101,7 +101,7 @@ def import_task(
         importing.run(terminal, path, out, metric, goal, assignments or [])
 
 
-@app.command()
+@app.command(rich_help_panel=MAKING)
 def ideas(
     source: Annotated[
         str, typer.Argument(metavar="STUDY|OUTLINE", help="A study, a text file, or the text.")
@@ -124,7 +124,7 @@ def ideas(
         ideation.run(terminal, source, out, feedback, config, assignments or [])
 
 
-@app.command()
+@app.command(rich_help_panel=MAKING)
 def evaluate(
     study: Study,
     program: Annotated[
@@ -141,7 +141,7 @@ def evaluate(
         studies.evaluate(terminal, study, program, seed, assignments or [])
 
 
-@app.command()
+@app.command(rich_help_panel=RUNNING)
 def run(
     study: Annotated[
         str, typer.Argument(metavar="STUDY", help="The study's folder, or an outline to draft.")
@@ -177,7 +177,7 @@ def run(
             campaigns.run(terminal, start.study, out, previous, config, start.assignments)
 
 
-@app.command()
+@app.command(rich_help_panel=RUNNING)
 def resume(run: Run, assignments: Set = None, as_json: Json = False) -> None:
     """Continue a campaign. No recorded trial runs again."""
     from labwright.cli import campaigns
@@ -186,7 +186,7 @@ def resume(run: Run, assignments: Set = None, as_json: Json = False) -> None:
         campaigns.resume(terminal, run, assignments or [])
 
 
-@app.command()
+@app.command(rich_help_panel=RUNNING)
 def rerun(
     run: Run,
     step: Annotated[str, typer.Argument(metavar="STEP", help="Such as exploration or writing.")],
@@ -203,7 +203,7 @@ def rerun(
         campaigns.resume(terminal, run, assignments or [], step, reopen)
 
 
-@app.command()
+@app.command(rich_help_panel=CHECKING)
 def audit(
     path: Annotated[
         Path, typer.Argument(metavar="PATH", help="A run folder, or any paper with its code.")
@@ -225,7 +225,7 @@ def audit(
         audits.audit(terminal, path, expect, replay, assignments or [])
 
 
-@app.command()
+@app.command(rich_help_panel=CHECKING)
 def review(
     path: Annotated[
         Path,
@@ -265,7 +265,7 @@ def review(
             reviews.one_skill(terminal, path, code, out, settings, only or "critique", critiqued)
 
 
-@app.command()
+@app.command(rich_help_panel=CHECKING)
 def doctor(
     study: Annotated[
         Path | None, typer.Argument(metavar="[STUDY]", help="A study to check too.")
@@ -282,7 +282,7 @@ def doctor(
 
 
 app.add_typer(operation.app)
-app.add_typer(bench.app, name="bench")
+app.add_typer(bench.app, name="bench", rich_help_panel=CHECKING)
 
 
 def main() -> None:

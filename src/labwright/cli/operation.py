@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from labwright.cli.options import By, Config, Json, Run, Set, Study
+from labwright.cli.options import GUIDING, OPERATING, By, Config, Json, Run, Set, Study
 from labwright.cli.terminal import reporting
 
 app = typer.Typer()
 
 
-@app.command()
+@app.command(rich_help_panel=OPERATING)
 def status(
     run: Annotated[Path | None, typer.Argument(metavar="[RUN]", help="A run folder.")] = None,
     as_json: Json = False,
@@ -24,7 +24,7 @@ def status(
         show_campaign(terminal, run) if run else list_campaigns(terminal)
 
 
-@app.command()
+@app.command(rich_help_panel=OPERATING)
 def up(
     docker: Annotated[
         bool, typer.Option("--docker", help="Also a worker that runs campaigns in containers.")
@@ -38,7 +38,7 @@ def up(
         servers.up(terminal, docker)
 
 
-@app.command()
+@app.command(rich_help_panel=OPERATING)
 def down(as_json: Json = False) -> None:
     """Stop what `up` started."""
     from labwright.cli import servers
@@ -47,7 +47,7 @@ def down(as_json: Json = False) -> None:
         servers.down(terminal)
 
 
-@app.command()
+@app.command(rich_help_panel=OPERATING)
 def deploy(
     study: Study,
     cron: Annotated[str | None, typer.Option(help="When to run, as in '0 2 * * *'.")] = None,
@@ -87,7 +87,7 @@ def deploy(
         return deploying.deploy(terminal, checked, options)
 
 
-@app.command()
+@app.command(rich_help_panel=GUIDING)
 def screen(
     studies: Annotated[list[Path], typer.Argument(metavar="STUDY...", help="Studies' folders.")],
     direction: Annotated[
@@ -108,7 +108,7 @@ def screen(
         screens.screen(terminal, studies, direction or [], out, config, assignments or [])
 
 
-@app.command()
+@app.command(rich_help_panel=GUIDING)
 def promote(run: Run, assignments: Set = None, by: By = None, as_json: Json = False) -> None:
     """Take a screened campaign on as a supervised one, with a full budget."""
     from labwright.cli import campaigns
@@ -117,7 +117,7 @@ def promote(run: Run, assignments: Set = None, by: By = None, as_json: Json = Fa
         campaigns.promote(terminal, run, assignments or [], by or getpass.getuser())
 
 
-@app.command()
+@app.command(rich_help_panel=GUIDING)
 def approve(
     run: Run,
     choose: Annotated[
@@ -135,7 +135,7 @@ def approve(
         people.approve(terminal, run, not reject, choose, note, by or getpass.getuser())
 
 
-@app.command()
+@app.command(rich_help_panel=GUIDING)
 def steer(
     run: Run,
     text: Annotated[str, typer.Argument(metavar="TEXT", help="A hint, unless marked otherwise.")],

@@ -5,6 +5,10 @@ from typing import Annotated
 
 import typer
 
+# The groups of commands in --help.
+MAKING, RUNNING, CHECKING = "Make a study", "Run campaigns", "Check a paper, a machine or a model"
+OPERATING, GUIDING = "Watch and schedule", "Supervise"
+
 Study = Annotated[Path, typer.Argument(metavar="STUDY", help="The study's folder.")]
 Run = Annotated[Path, typer.Argument(metavar="RUN", help="A campaign's run folder.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
@@ -19,7 +23,8 @@ Config = Annotated[
     str | None,
     typer.Option(
         metavar="FILE|PRESET",
-        help="Settings from a YAML file, or quick, thorough, expensive, screen or supervised.",
+        help="Settings from a YAML file, or the preset quick, thorough, expensive, screen, "
+        "supervised or internagent.",
     ),
 ]
 By = Annotated[

@@ -12,7 +12,6 @@ from bibtexparser.middlewares.names import (
 )
 
 from labwright.errors import InputError
-from labwright.inputs import read_text
 from labwright.literature.bibtex import Item, read_items
 from labwright.literature.identifiers import find_arxiv
 from labwright.literature.text import from_tex, one_line
@@ -26,10 +25,6 @@ ARXIV_PLACES = ("url", "journal", "journaltitle", "volume", "number", "publisher
 MAX_ERRORS = 20
 # RIS, EndNote's tagged text, XML and JSON, which BibTeX would read as one long comment.
 OTHER_FORMAT = re.compile(r"^\s*(?:TY  - |%0 |<\?xml|\[\s*\{)", re.MULTILINE)
-
-
-def read_bibliography(path: Path) -> dict[str, Work]:
-    return parse_bibliography(read_text(path), path)
 
 
 def parse_bibliography(text: str, path: Path) -> dict[str, Work]:

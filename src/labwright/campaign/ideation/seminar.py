@@ -1,18 +1,14 @@
 """A pool outside any campaign, for a study or an outline."""
 
-import math
-import time
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from labwright.agents.answers import A
-from labwright.agents.job import Needs
 from labwright.agents.prompts import Prompts
 from labwright.campaign.campaign import setup_of
 from labwright.campaign.checks import checked_study
-from labwright.campaign.consult import consulting
+from labwright.campaign.consult import Timed, consulting
 from labwright.campaign.drafter.outline import is_outline, read_outline
 from labwright.campaign.ideation.asking import Asker
 from labwright.campaign.ideation.gate import Gate
@@ -22,7 +18,6 @@ from labwright.campaign.ideation.saved import as_saved
 from labwright.campaign.ideation.topic import Topic, seeds_of, title_of
 from labwright.campaign.team.briefing import MAX_HINTS, STANDING
 from labwright.campaign.team.panel import Panel
-from labwright.campaign.team.turn import Question
 from labwright.errors import InputError
 from labwright.facts.people import guidance
 from labwright.ledger import glance, inbox
@@ -31,7 +26,6 @@ from labwright.ledger.store import Ledger
 from labwright.literature.pdfs import read_pdf
 from labwright.settings import Settings
 from labwright.study.load import Study
-from labwright.study.tree import Tree
 
 USUAL_POOL = 8
 
@@ -42,7 +36,7 @@ class Start:
     study: Study | None = None
 
 
-class Seminar(Panel):
+class Seminar(Timed):
     """Its agents are told of the study or the outline, but of no score: nothing is run."""
 
     def __init__(self, panel: Panel, start: Start):
@@ -50,7 +44,6 @@ class Seminar(Panel):
         prompts = Prompts(study.prompts, study.folder / "prompts") if study else panel.prompts
         super().__init__(panel.purse, panel.settings, panel.sandbox, prompts)
         self.start = start
-        self._deadline = time.monotonic() + 3600 * (self.settings.budget.hours or math.inf)
 
     def values(self) -> dict[str, Any]:
         study = self.start.study
@@ -63,12 +56,6 @@ class Seminar(Panel):
             "direction": self.settings.direction,
             "hints": guidance(self.ledger.record, "hint")[-MAX_HINTS:],
         }
-
-    def seconds_left(self) -> float:
-        return self._deadline - time.monotonic()
-
-    def needs(self, question: Question[A], tree: Tree) -> Needs:
-        return Needs(min(self.settings.agents.minutes, self.seconds_left() / 60))
 
 
 def start_from(source: str) -> Start:
