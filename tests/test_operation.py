@@ -276,8 +276,10 @@ def test_a_flow_drafts_its_study_from_an_outline_within_one_budget(servers, mode
     copied = (write(p.relative_to(files), p.read_text()) for p in files.rglob("*.*"))
     script = "mkdir program; " + "".join(copied) + answer(notes="A slope.")
     model.brain = team(draft=lambda _: script, judge=lambda _: answer(tests="It.", objections=[]))
-    deploy(files)
-    changes = [*model.settings(), "probes=few", "autonomy=screen", "budget.ideas=0"]
+    save_secret(servers, "drafting-key", KEY)
+    options = [word for each in model.settings() for word in ("--set", each)]
+    deploy(files, *options, "--secret", "OPENAI_API_KEY=drafting-key")
+    changes = ["probes=few", "autonomy=screen", "budget.ideas=0"]
     parameters = {"study": str(tmp_path / "outlined"), "runs": str(tmp_path / "runs")}
     parameters |= {"outline": "Is a steeper slope better?", "changes": changes}
     deployment = servers.api("deployments/name/labwright-campaign/files", "GET")
