@@ -1,4 +1,3 @@
-import gc
 import os
 import shutil
 import sys
@@ -9,6 +8,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 from scripted_model import KEY, ScriptedModel
 
+from labwright.collector import collect_seldom
 from labwright.errors import MachineError
 from labwright.sandbox.bubblewrap import Bubblewrap
 from labwright.sandbox.choose import open_docker
@@ -17,7 +17,7 @@ from labwright.sandbox.plain import Plain
 
 pytest_plugins = ["exploring"]
 
-gc.set_threshold(50_000)  # As the command does.
+collect_seldom()  # As the command does.
 
 SANDBOXES = {
     "bubblewrap": Bubblewrap,
@@ -27,12 +27,20 @@ SANDBOXES = {
     "none": Plain,
 }
 ISOLATING = ["bubblewrap", "bubblewrap-cold", pytest.param("docker", marks=pytest.mark.docker)]
-LONGEST = {"operation", "agent_clis", "command", "examples", "infrastructure", "team"}
+LONGEST = [
+    *("operation", "agent_clis", "command", "examples", "team", "campaign", "command_agents"),
+    *("people", "dask", "services", "crashes", "corpus"),
+]
 
 
+@pytest.hookimpl(tryfirst=True)  # Before tests are chosen by their marks.
 def pytest_collection_modifyitems(items):
-    """Long files go first, so that no worker is left alone with one at the end."""
-    items.sort(key=lambda item: item.path.stem.removeprefix("test_") not in LONGEST)
+    """The longest files go first, so that no worker is left alone with one at the end."""
+    for item in items:
+        if "docker_sandbox" in item.fixturenames:
+            item.add_marker(pytest.mark.docker)
+    places = {f"test_{name}": place for place, name in enumerate(LONGEST)}
+    items.sort(key=lambda item: places.get(item.path.stem, len(places)))
 
 
 @pytest.fixture(scope="session", autouse=True)
