@@ -12,7 +12,7 @@ def measure(rig):
     count, rounds = rig.size(60, 16), []
     for _ in range(rig.size(3, 1)):
         peer_ends, peer_calls = evolve(rig, CIRCLES, count)
-        ends, calls = cycles_of(by_agents(rig, CIRCLES, count))
+        ends, calls = cycles_of(by_agents(rig, CIRCLES, count)[0])
         rounds.append((settled(peer_ends), peer_calls, settled(ends), calls))
     theirs, peer_calls, ours, calls = map(median, zip(*rounds, strict=True))
     yield Figure(f"Circles, {count} candidates, api agent: a candidate", ours, "ms", theirs / 2)

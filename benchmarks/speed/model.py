@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from collections import defaultdict
 
 from scripted_model import Handler, ScriptedModel, chat_events, strings_in
 from scripted_team import NOUNS, role_in
@@ -55,6 +56,7 @@ class Prompt(Handler):
         with model.lock:
             model.calls += 1
         if body.get("stream"):
+            model.note(body)
             return self.stream(list(chat_events(*model.author.reply(body["messages"]))), False)
         # The peer asks for a whole program, with no stream.
         message = {"role": "assistant", "content": f"```python\n{model.author.program()}```"}
@@ -67,3 +69,10 @@ class Model(ScriptedModel):
         super().__init__()
         self.RequestHandlerClass = Prompt
         self.author, self.calls = Author(problem), 0
+        self.openings = defaultdict(list)
+        """For each role, its turns' first requests: the tools, then the messages."""
+
+    def note(self, body):
+        if body["messages"][-1]["role"] == "user":
+            texts = [json.dumps(body.get("tools")), *(each["content"] for each in body["messages"])]
+            self.openings[role_in(texts[-1])].append("".join(texts))

@@ -14,12 +14,13 @@ SEARCH_ONLY = ("control.share=0", "autonomy=screen")
 
 
 def by_agents(rig, problem, candidates):
+    """The run folder, and what the model was asked."""
     limits = f"budget.trials={candidates}", "budget.usd=100000"
     with Model(problem) as model:
         run, _ = run_campaign(rig, problem.study(rig), *model.settings(), *limits, *SEARCH_ONLY)
     outcomes = [idea.outcome for idea in entries(run, Idea)]
     assert outcomes == ["accepted"] * candidates, outcomes
-    return run
+    return run, model.openings
 
 
 @cache

@@ -10,7 +10,7 @@ def measure(rig):
     count = rig.size(2000, 150)
     tuner = settled(by_tuner(rig, TRIVIAL, count))
     peer_ends, peer_calls = evolve(rig, TRIVIAL, count)
-    ends, calls = cycles_of(by_trivial_agents(rig))
+    ends, calls = cycles_of(by_trivial_agents(rig)[0])
 
     theirs = settled(peer_ends)
     yield Figure(f"Trivial, {count:,} candidates, tuner: a candidate", tuner, "ms", theirs / 2)
