@@ -15,7 +15,7 @@ from pathlib import Path
 from labwright.campaign.ablation import ABLATION
 from labwright.campaign.begin import new_campaign
 from labwright.campaign.campaign import make_executor
-from labwright.campaign.drafting import BROKEN, DRAFTING
+from labwright.campaign.drafting import DRAFTING
 from labwright.campaign.exploration import EXPLORATION
 from labwright.campaign.final_evaluation import FINAL_EVALUATION
 from labwright.campaign.selection import SELECTION
@@ -23,6 +23,7 @@ from labwright.guest.evaluator import summarise
 from labwright.guest.trial import Trial
 from labwright.hashing import derive_seed
 from labwright.settings import Settings
+from labwright.study.editable import BROKEN
 from labwright.study.load import load_study
 from labwright.study.tree import Tree
 from labwright.trials.outcome import Outcome
@@ -59,7 +60,7 @@ class DirectExecutor:
             future.set_result(self.run(request))
         except Exception as error:
             # Only those that drafting breaks or spoils on purpose may fail.
-            if not request.twist and request.program.files != BROKEN:
+            if not request.twist and BROKEN not in request.program.files.values():
                 raise
             future.set_result(Outcome(status="crashed", reason=str(error)))
         return future
