@@ -1,7 +1,8 @@
 """A provider on loopback that speaks the Messages, Responses and Chat Completions streams.
 
 Its `brain` maps a prompt to a shell command. The model calls the agent's shell tool with it, and
-says that it is done when the result comes back.
+says that it is done when the result comes back. For a lean turn, which has no tools, it gives the
+answer itself.
 """
 
 import contextlib
@@ -102,6 +103,8 @@ def reply_to(body, model):
     texts = strings_in(body.get("messages") or body["input"])
     tools = [tool.get("function", tool).get("name") for tool in body.get("tools", [])]
     shell = next((name for name in tools if name in SHELL_TOOLS), None)
+    if not tools and "# Your role: improve" in (prompt := "\n".join(texts)):
+        return model.brain(prompt), None
     has_result = "tool" in texts or any(kind in texts for kind in RESULTS)
     if (
         (has_result and not model.endless())

@@ -123,6 +123,8 @@ class Seat(Connection):
 
 
 class Agents(Input):
+    cycle: Literal["full", "lean"] = "full"
+    """`lean` asks for an idea and its edit at once, and checks only what beats its parent."""
     tries: int = Field(default=2, ge=0, le=100)
     """Trials that an execution agent may ask for while it works on one idea."""
     repairs: int = Field(default=4, ge=0, le=20)

@@ -5,7 +5,7 @@ import json
 import re
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from labwright.facts.agents import FIGURE
 from labwright.study.spec import Knob, Name
@@ -13,6 +13,7 @@ from labwright.trials.outcome import printable
 
 A = TypeVar("A", bound="Answer")
 MAX_CHARACTERS = 100_000
+FAITHFUL = "The change does what the plan's title and text say, and nothing else of weight."
 
 
 def without_figures(text: str) -> str:
@@ -36,6 +37,21 @@ class Proposal(Answer):
     hypothesis: Sentence
     plan: Annotated[Prose, Field(min_length=1)]
     rubric: list[Sentence] = Field(min_length=1, max_length=8)
+
+
+class Edit(BaseModel):
+    """No `Answer`, since its white space counts."""
+
+    path: str = Field(max_length=1000)
+    old: str = ""
+    new: str
+
+
+class Change(Proposal):
+    """Its author wrote the code too, and so does not choose what that is checked for."""
+
+    rubric: Annotated[list[str], BeforeValidator(lambda _: [FAITHFUL])] = [FAITHFUL]
+    edits: list[Edit] = Field(min_length=1, max_length=50)
 
 
 class Implementation(Answer):

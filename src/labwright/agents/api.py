@@ -8,11 +8,13 @@ import threading
 from collections.abc import AsyncIterable
 from typing import Any
 
-from pydantic_ai import Agent, UsageLimits, capture_run_messages
+from pydantic_ai import Agent, CachePoint, RunContext, UsageLimits, capture_run_messages
 from pydantic_ai.messages import ModelMessagesTypeAdapter
 
 from labwright.agents.base import Assignment, Reply
 from labwright.agents.clients import connect
+from labwright.agents.direct import call_once
+from labwright.agents.prompts import split_stable
 from labwright.agents.serving import CallModel
 from labwright.agents.session import GRACE_SECONDS, EndedError, Session
 from labwright.errors import MachineError
@@ -44,22 +46,10 @@ class Tools:
         self._session: Session | None = None
         self._lock = threading.Lock()
 
-    def read(self, path: str, first_line: int = 1) -> str:
-        """Read a text file, from a line on."""
-        return self._run(["tail", "-n", f"+{max(1, first_line)}", "--", path])
-
-    def edit(self, path: str, old: str, new: str) -> str:
-        """Replace the one occurrence of `old` in a file. An empty `old` writes the whole file."""
-        return self._run(["python3", "-c", EDIT], json.dumps([path, old, new]))
-
-    def shell(self, command: str) -> str:
-        """Run a shell command in the workspace. There is no network."""
-        return self._run(["bash", "-c", command])
-
     def files(self) -> Files | str:
         return self._session.collect() if self._session else self._assignment.files
 
-    def _run(self, argv: list[str], stdin: str = "") -> str:
+    def run(self, argv: list[str], stdin: str = "") -> str:
         task = self._assignment
         with self._lock:
             if not self._session:
@@ -76,12 +66,33 @@ class Tools:
         return text if code == 0 else f"{text}\n[exit code {code}]"
 
 
+def read(context: RunContext[Tools], path: str, first_line: int = 1) -> str:
+    """Read a text file, from a line on."""
+    return context.deps.run(["tail", "-n", f"+{max(1, first_line)}", "--", path])
+
+
+def edit(context: RunContext[Tools], path: str, old: str, new: str) -> str:
+    """Replace the one occurrence of `old` in a file. An empty `old` writes the whole file."""
+    return context.deps.run(["python3", "-c", EDIT], json.dumps([path, old, new]))
+
+
+def shell(context: RunContext[Tools], command: str) -> str:
+    """Run a shell command in the workspace. There is no network."""
+    return context.deps.run(["bash", "-c", command])
+
+
+# One for all turns, since deriving the tools' schemas is slow.
+AGENT = Agent(deps_type=Tools, instructions=INSTRUCTIONS, tools=[read, edit, shell], retries=3)
+
+
 class Api:
     def check(self, sandbox: Sandbox) -> str:
         return "built in"
 
     def take_turn(self, assignment: Assignment) -> Reply:
         assert assignment.call_model
+        if not assignment.needs_tools:
+            return call_once(assignment)
         with contextlib.ExitStack() as stack, capture_run_messages() as messages:
             tools, message, error = Tools(assignment, stack), "", None
             url, token = open_door(assignment.call_model, stack)
@@ -130,12 +141,16 @@ async def converse(assignment: Assignment, tools: Tools, url: str, token: str) -
 
     assignment.on_stop(cancel)
     model, client = connect(assignment.route, url, token)
-    agent = Agent(
-        model, instructions=INSTRUCTIONS, tools=[tools.read, tools.edit, tools.shell], retries=3
-    )
+    stable, *rest = split_stable(assignment.prompt)
+    # Anthropic's automatic cache serves the later calls of this turn, and the mark other turns.
+    marked = rest and assignment.route.protocol == "messages"
     async with client, asyncio.timeout(assignment.job.limits.seconds - GRACE_SECONDS):
         unlimited = UsageLimits(request_limit=None)  # The gateway counts.
-        result = await agent.run(
-            assignment.prompt, usage_limits=unlimited, event_stream_handler=drain
+        result = await AGENT.run(
+            [stable, CachePoint(), *rest] if marked else assignment.prompt,
+            model=model,
+            deps=tools,
+            usage_limits=unlimited,
+            event_stream_handler=drain,
         )
     return result.output

@@ -10,6 +10,8 @@ from labwright.gateway.route import Route
 from labwright.sandbox.base import Job, Sandbox
 from labwright.study.tree import Files
 
+MAX_TOKENS = 16_000
+
 
 @dataclass
 class Assignment:
@@ -28,6 +30,8 @@ class Assignment:
     run_folder: Path
     on_stop: Callable[[Callable[[], object]], None]
     """Registers what ends the agent at once."""
+    needs_tools: bool = True
+    """If not, the prompt holds all that the answer needs."""
 
 
 @dataclass(frozen=True)

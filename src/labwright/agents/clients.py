@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic_ai.models import Model
 
+from labwright.agents.base import MAX_TOKENS
 from labwright.gateway.route import Route
 
-MAX_TOKENS = 16_000
 # The gateway is plain HTTP on loopback: no proxy, and no certificates to load for every turn.
 LOOPBACK: dict[str, Any] = {"trust_env": False, "verify": ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)}
 PATIENT: dict[str, Any] = {"max_retries": 0, "timeout": None}

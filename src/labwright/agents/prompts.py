@@ -24,6 +24,7 @@ from labwright.trials.outcome import printable
 DEFAULTS = PackageLoader("labwright.agents")
 SUFFIX = ".md.j2"
 SHARED = ("study" + SUFFIX, "outcome" + SUFFIX, "evidence" + SUFFIX)
+INCLUDED = {"idea" + SUFFIX: ["notebook" + SUFFIX], "lean" + SUFFIX: ["notebook" + SUFFIX]}
 
 
 class Prompts:
@@ -67,7 +68,8 @@ class Prompts:
             raise InputError.at(
                 self.folder / name, line, str(error.message), "correct it"
             ) from None
-        sources = (DEFAULTS.get_source(self.templates, each)[0] for each in (name, *SHARED))
+        parts = name, *SHARED, *INCLUDED.get(name, [])
+        sources = (DEFAULTS.get_source(self.templates, each)[0] for each in parts)
         given = set().union(*map(self._variables, sources))
         for variable in sorted(used - given):
             remedy = f"use {', '.join(sorted(given))}"
@@ -77,6 +79,12 @@ class Prompts:
 
     def _variables(self, source: str) -> set[str]:
         return meta.find_undeclared_variables(self.templates.parse(source))
+
+
+def split_stable(prompt: str) -> list[str]:
+    """The study and the role's instructions, which a role's turns share, and then the rest."""
+    end = prompt.find("\n# ", prompt.find("# Your role:") + 1) + 1
+    return [prompt[:end], prompt[end:]] if prompt[:end].strip() else [prompt]
 
 
 def quote(text: str, most: int = 4000) -> str:

@@ -9,7 +9,7 @@ from labwright.facts.scores import sample_of, values
 from labwright.facts.summary import Summary
 from labwright.hashing import hash_values
 from labwright.ledger import glance
-from labwright.ledger.entries import Decision, Opening, Trial
+from labwright.ledger.entries import Cycle, Decision, Idea, Opening, Trial
 from labwright.ledger.outputs import Exploration, Finding, Replays
 from labwright.ledger.record import Record
 from labwright.stats.verdict import opening_alpha
@@ -26,6 +26,7 @@ def check_protocol(summary: Summary) -> Iterator[Finding]:
             yield in_ledger("protocol", f"the files of program {digest[:12]} do not have its hash")
     yield from check_trials(record)
     yield from check_openings(record)
+    yield from check_parents(record)
     yield from check_final(summary)
     for seq, repeats in record.output(Replays).repeats.items():
         yield from check_replay(record, record.at(Trial, [seq])[0], record.at(Trial, repeats))
@@ -61,6 +62,16 @@ def check_openings(record: Record) -> Iterator[Finding]:
             used.add(entry.seed)
             if entry.split == "final" and (entry.program, entry.seed) not in planned:
                 yield in_ledger("protocol", f"final trial {entry.seq} was not planned", entry.seq)
+
+
+def check_parents(record: Record) -> Iterator[Finding]:
+    checked = {None, record.start.baseline, record.series and record.series.search.incumbent}
+    for entry in record.entries:
+        if isinstance(entry, Idea):
+            checked.update(entry.programs)
+        elif isinstance(entry, Cycle) and not checked.issuperset([entry.parent, entry.other]):
+            message = f"cycle {entry.number} built on a program that had not passed its check"
+            yield in_ledger("protocol", message, entry.seq)
 
 
 def check_final(summary: Summary) -> Iterator[Finding]:

@@ -26,6 +26,7 @@ class Purse:
         self.limit = "budget.series_usd" if cap < budget.usd else "budget.usd"
         self.usd = 0.0
         self.tokens = 0
+        self._calls = self._output_tokens = 0
         self._lock = threading.Lock()
         for call in ledger.record.all(Call):
             self.count(call)
@@ -38,8 +39,7 @@ class Purse:
 
     def usual_output(self) -> int:
         """The mean length of the answers so far, in tokens."""
-        calls = self.ledger.record.all(Call)
-        return sum(call.output_tokens for call in calls) // max(1, len(calls))
+        return self._output_tokens // max(1, self._calls)
 
     def pay(self, call: Call) -> None:
         self.count(call)
@@ -55,16 +55,30 @@ class Purse:
 
     def fraction(self, calls: Iterable[Call]) -> float:
         """How much of the tighter budget these calls take."""
-        usd = tokens = 0.0
-        for call in calls:
-            usd += call.cost_usd or 0
-            tokens += call.input_tokens + call.output_tokens
+        return self._share(*totals(calls))
+
+    def fraction_without(self, calls: Iterable[Call]) -> float:
+        """The same for all the other calls."""
+        usd, tokens = totals(calls)
+        return self._share(self.usd - usd, self.tokens - tokens)
+
+    def _share(self, usd: float, tokens: int) -> float:
         return max(usd / (self.budget.usd or math.inf), tokens / (self.budget.tokens or math.inf))
 
     def count(self, call: Call) -> None:
         with self._lock:
             self.usd += call.cost_usd or 0
             self.tokens += call.input_tokens + call.output_tokens
+            self._calls += 1
+            self._output_tokens += call.output_tokens
+
+
+def totals(calls: Iterable[Call]) -> tuple[float, int]:
+    usd, tokens = 0.0, 0
+    for call in calls:
+        usd += call.cost_usd or 0
+        tokens += call.input_tokens + call.output_tokens
+    return usd, tokens
 
 
 def charge_abandoned(ledger: Ledger) -> None:

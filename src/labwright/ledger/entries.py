@@ -32,6 +32,7 @@ IdeaOutcome = Literal[
     "no_idea",
     "unfinished",
     "disqualified",
+    "behind",
 ]
 
 
@@ -214,6 +215,8 @@ class Cycle(Entry):
     """The number of the pool's idea, if the cycle adds one of its components."""
     component: int = 0
     """That component's place in the methodology, from 0."""
+    lean: bool = False
+    """Whether one answer gives the idea with its edit, and only a gain is checked."""
 
 
 class Idea(Entry):
@@ -236,6 +239,8 @@ class Idea(Entry):
     """Proposals in this cycle that only reworded a tested idea, and were sent back unbuilt."""
     kept: bool | None = None
     """For an accepted component: whether it gained beyond the noise. If not, it cannot win."""
+    behind: str | None = None
+    """A lean cycle's program that did not beat its parent. It is unchecked, and cannot win."""
 
 
 class Dismissal(Entry):

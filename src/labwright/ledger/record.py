@@ -1,5 +1,6 @@
 """A ledger's entries in memory, and the questions asked of them."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import TypeVar, cast
@@ -57,6 +58,10 @@ class Record:
 
     def all(self, kind: type[E]) -> list[E]:
         return cast(list[E], self._by_kind[kind.kind])
+
+    def since(self, kind: type[E], seq: int) -> list[E]:
+        entries = self.all(kind)
+        return entries[bisect(entries, seq, key=lambda entry: entry.seq) :]
 
     def at(self, kind: type[E], seqs: Iterable[int]) -> list[E]:
         return [cast(E, self.entries[seq - 1]) for seq in seqs]

@@ -7,6 +7,7 @@ from labwright.ledger.entries import Idea
 
 BEST, LATEST, TITLES, IN_HAND = 6, 10, 30, 8
 TESTED = ("accepted", "disqualified")
+SCORED = (*TESTED, "behind")
 UNTESTED = " (untested, not refuted)"
 
 
@@ -14,7 +15,8 @@ def notebook(ideas: Ideas, in_hand: list[str]) -> str:
     ended = [idea for idea in ideas.ended if idea.title]
     accepted = [idea for idea in ended if idea.programs and idea.kept is not False]
     best = sorted(accepted, key=lambda i: ideas.merit(ideas.best(i.programs)), reverse=True)[:BEST]
-    rest = [idea for idea in ended if idea not in best]
+    listed = {idea.cycle for idea in best}
+    rest = [idea for idea in ended[-(BEST + LATEST + TITLES) :] if idea.cycle not in listed]
     counts = Counter(OUTCOMES[idea.outcome] for idea in ended)
     sections = {
         "So far": [", ".join(f"{n} {outcome}" for outcome, n in counts.items()) or "no ideas"],
@@ -62,6 +64,9 @@ def entry(ideas: Ideas, idea: Idea, detail: int) -> str:
         result = f"{ideas.score(best):.5g}{tuned}, from {ideas.score(parent):.5g}"
         result += "".join(f", but breaks the guard on {name}" for name in ideas.broken_guards(best))
         result += ", not kept" * (idea.kept is False)
+    elif idea.behind:
+        result = f"{ideas.score(idea.behind):.5g}, from {ideas.score(parent):.5g}, not checked"
+        result += "".join(f", breaks the guard on {n}" for n in ideas.broken_guards(idea.behind))
     else:
         result = ending(idea)
     origin = f"on #{name}" if (name := ideas.name_of(parent)).isdigit() else f"on the {name}"

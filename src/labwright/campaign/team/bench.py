@@ -64,6 +64,8 @@ class SearchBench(Bench):
         self._owners = {fingerprint(campaign.baseline): 0, fingerprint(origin): 0}
         for program, candidate in self.candidates.items():
             self._owners[fingerprint(campaign.record.tree(program))] = candidate.cycle or 0
+        self.fertile = {candidate.cycle for candidate in self.candidates.values()}
+        """The cycles that gave a program to test."""
         self._holding: set[int] = set()
         self._lock = threading.RLock()
 
@@ -104,6 +106,7 @@ class SearchBench(Bench):
             cycle=cycle,
         )
         self.candidates[program.hash] = ledger.append(candidate)
+        self.fertile.add(cycle)
 
 
 def feedback(campaign: Campaign, trial: Trial) -> str:

@@ -9,12 +9,15 @@ from labwright.campaign.team.crew import Crew
 from labwright.campaign.team.turn import Question
 from labwright.campaign.team.workspace import flaw_in, under
 from labwright.facts.catalogue import describe_knob
+from labwright.facts.ideas import Ideas
 from labwright.guest import desk
 from labwright.ledger.entries import IdeaOutcome
 from labwright.search.changes import SEED
 from labwright.search.suspicions import without_addresses
 from labwright.study.spec import Knob
 from labwright.study.tree import Files, Tree
+
+SETTLED = ("accepted", "unchecked", "behind")
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Plan:
     score: float | None = None
     """The parent's."""
     context: Files = field(default_factory=dict)
+    made: Tree | None = None
+    """A lean cycle's program, which came with its idea. It is checked only if it gains."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,11 @@ class Build:
 
     def run(self) -> Verdict:
         verdict = Verdict("unfinished", "the search has no trial to spare")
-        for attempt in range(1, self.options.repairs + 2):
+        if self.plan.made:
+            self.program = self.plan.made
+            if (verdict := self._assess(1)).outcome in SETTLED:
+                return verdict
+        for attempt in range(2 if self.plan.made else 1, self.options.repairs + 2):
             key = f"{self.plan.key}-build{attempt}"
             if not self.bench.hold(self.plan.cycle) and not self.crew.has_taken(key):
                 break
@@ -66,7 +75,7 @@ class Build:
             if answer and answer.give_up:
                 return Verdict("failed", "the execution agent gave up")
             verdict = self._assess(attempt)
-            if verdict.outcome in ("accepted", "unchecked") or not answer:
+            if verdict.outcome in SETTLED or not answer:
                 break
         return verdict
 
@@ -124,6 +133,10 @@ class Build:
         if not trial.ok:
             reason = without_addresses(f"{trial.status}: {trial.reason}")
             return Verdict("failed", reason, feedback(self.crew.campaign, trial))
+        if self.plan.made:
+            merit = Ideas(self.crew.campaign.record).merit
+            if merit(self.program.hash) <= merit(self.plan.parent.hash):
+                return Verdict("behind")
         return self._inspect(attempt)
 
     def _inspect(self, attempt: int) -> Verdict:

@@ -57,7 +57,8 @@ class Crew(Panel):
         return agent_job(self.campaign.study, self.sandbox, needs)
 
     def hand_over(self, sitting: Sitting, assignment: Assignment, needs: Needs) -> Reply:
-        if not self.settings.dask or sitting.seat.agent == "manual":
+        only_calls = sitting.seat.agent == "api" and not assignment.needs_tools
+        if not self.settings.dask or sitting.seat.agent == "manual" or only_calls:
             return super().hand_over(sitting, assignment, needs)
         from labwright.cluster.turns import take_turn_remotely  # Dask is an extra.
 

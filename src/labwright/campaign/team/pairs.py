@@ -3,8 +3,9 @@
 import logging
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
-from labwright.agents.answers import Proposal
+from labwright.agents.answers import Change, Proposal
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.ideation.agenda import Agenda, gains
 from labwright.campaign.ideation.campaigning import gate_of, pool_of
@@ -12,6 +13,7 @@ from labwright.campaign.ideation.repeats import Repeats
 from labwright.campaign.team.bench import NoTrialError, SearchBench
 from labwright.campaign.team.build import Build, Plan, Verdict
 from labwright.campaign.team.crew import Crew
+from labwright.campaign.team.edits import edited
 from labwright.campaign.team.inspection import inspect_leader
 from labwright.campaign.team.panel import SpentError
 from labwright.campaign.team.recheck import recheck
@@ -24,6 +26,7 @@ from labwright.ledger.exploring import Reach
 from labwright.search.lineages import stretch
 from labwright.search.notebook import describe_program, entry, notebook
 from labwright.search.tuner import Tuner
+from labwright.study.tree import Tree
 
 log = logging.getLogger(__name__)
 
@@ -64,10 +67,10 @@ class Pairs:
     def _attempt(self, cycle: Cycle) -> Idea:
         proposal, build, programs, kept = None, None, [], None
         try:
-            proposal, verdict = self._propose(cycle)
+            proposal, made, verdict = self._propose(cycle)
             if proposal:
-                self.repeats.in_hand[cycle.number] = proposal
-                build = Build(self.crew, self.bench, self._plan(cycle, proposal))
+                self.repeats.take(cycle, proposal)
+                build = Build(self.crew, self.bench, self._plan(cycle, proposal, made))
                 verdict = build.run()
                 if verdict.outcome == "accepted":
                     programs = [build.program.hash, *self._tune(cycle, build)]
@@ -87,7 +90,8 @@ class Pairs:
             programs=programs if verdict.outcome == "accepted" else [],
             rules=verdict.rules,
             reach=self._reach(cycle, proposal) if proposal else Reach(),
-            duplicates=self.repeats.sent_back(self.crew.key_of(f"{cycle.number:03}-idea")),
+            duplicates=self.repeats.sent_back(self.crew.key_of(f"{cycle.number:03}-idea"), cycle),
+            behind=build.program.hash if build and verdict.outcome == "behind" else None,
             kept=kept if verdict.outcome == "accepted" else None,
         )
 
@@ -114,44 +118,53 @@ class Pairs:
             return checked
         return replace(inspect_leader(self.crew, programs), rules=checked.rules)
 
-    def _propose(self, cycle: Cycle) -> tuple[Proposal | None, Verdict]:
+    def _propose(self, cycle: Cycle) -> tuple[Proposal | None, Tree | None, Verdict]:
+        """The idea, a lean cycle's program, and how the cycle ends if there is no idea."""
         if cycle.finalist:
             components = self._agenda().finalists[cycle.finalist].methodology.components
-            return Proposal(**components[cycle.component].model_dump()), Verdict("no_idea")
+            return Proposal(**components[cycle.component].model_dump()), None, Verdict("no_idea")
         ideas, parent = Ideas(self.record), self.record.tree(cycle.parent)
         recent = stretch(ideas, cycle.worker, cycle.number, self.settings.agents.restart)
-        own = [idea for idea in ideas.ended if ideas.cycles[idea.cycle] in recent and idea.title]
-        key = f"{cycle.number:03}-idea"
+        own = [idea for c in recent if (idea := ideas.of_cycle.get(c.number)) and idea.title]
+        question: Question[Any] = Question(
+            "idea",
+            f"{cycle.number:03}-idea",
+            Change if cycle.lean else Proposal,
+            parent,
+            self._other(cycle),
+            cycle.worker,
+            self.share,
+            partial(self._is_own, cycle),
+            template="lean" if cycle.lean else None,
+            apply=edited if cycle.lean else None,
+        )
         result = self.crew.ask(
-            Question(
-                "idea",
-                key,
-                Proposal,
-                parent,
-                self._other(cycle),
-                cycle.worker,
-                self.share,
-                partial(self._is_own, cycle),
-            ),
+            question,
             cycle=cycle.number,
             notebook=notebook(ideas, [each.title for each in list(self.repeats.in_hand.values())]),
             history="\n".join(f"{entry(ideas, i, 1200)} | Hypothesis: {i.hypothesis}" for i in own),
             origin=describe_program(ideas, cycle.parent),
             other=cycle.other and describe_program(ideas, cycle.other),
             source=listing(parent),
+            second=cycle.lean and cycle.other and listing(self.record.tree(cycle.other)),
             request=cycle.request and self.record.at(Guidance, [cycle.request])[0].text,
         )
-        return result.answer, Verdict("no_idea", result.error)
+        return (
+            result.answer,
+            result.workspace if cycle.lean else None,
+            Verdict("no_idea", result.error),
+        )
 
     def _is_own(self, cycle: Cycle, proposal: Proposal, _: object) -> None:
-        if any(self.crew.prompts.has_example("idea", t) for t in (proposal.title, proposal.plan)):
+        name = "lean" if cycle.lean else "idea"
+        if any(self.crew.prompts.has_example(name, t) for t in (proposal.title, proposal.plan)):
             raise ValueError("the answer repeats the prompt's example: give an idea of your own")
         self.repeats.admit(cycle, proposal)
 
     def _other(self, cycle: Cycle) -> dict[str, bytes]:
         return under("other", self.record.tree(cycle.other)) if cycle.other else {}
 
-    def _plan(self, cycle: Cycle, proposal: Proposal) -> Plan:
+    def _plan(self, cycle: Cycle, proposal: Proposal, made: Tree | None) -> Plan:
         method = [self._agenda().brief(cycle)] if cycle.finalist else []
         return Plan(
             key=f"{cycle.number:03}",
@@ -163,6 +176,7 @@ class Pairs:
             worker=cycle.worker,
             score=Ideas(self.record).score(cycle.parent),
             context=self._other(cycle),
+            made=made,
         )
 
     def _tune(self, cycle: Cycle, build: Build) -> list[str]:

@@ -35,6 +35,8 @@ class Rota:
         self._unfinished = deque(c for c in ideas.cycles.values() if c.number not in ended)
         self._running: set[int] = set()
         self._lock = threading.Lock()
+        pooled = (c for c in self.record.all(Call) if c.turn.startswith(crew.key_of(PREFIX)))
+        self._pooled = crew.purse.fraction(pooled)
 
     def next_cycle(self, worker: int) -> Cycle | None:
         while not self.crew.failure:
@@ -61,10 +63,12 @@ class Rota:
         place = {"seed": self.settings.seed, "number": number, "worker": worker}
         if request := self._next_request(ideas):
             parent, other = (leaders_of(ideas) or [ideas.origin.program])[0], None
-        elif item := Agenda(ideas, self.pool).next_item():
+        elif self.pool and (item := Agenda(ideas, self.pool).next_item()):
             parent, other = item.parent, None
             place |= {"finalist": item.finalist, "component": item.component}
-        cycle = Cycle(**place, parent=parent, other=other, request=request)
+        # A person's test and a pool's component are checked whatever they score.
+        lean = self.settings.agents.cycle == "lean" and not request and "finalist" not in place
+        cycle = Cycle(**place, parent=parent, other=other, request=request, lean=lean)
         return self.campaign.ledger.append(cycle)
 
     def _must_wait(self) -> bool:
@@ -76,34 +80,34 @@ class Rota:
 
     def _next_request(self, ideas: Ideas) -> int | None:
         inbox.collect(self.campaign.ledger, Guidance)
-        taken = {cycle.request for cycle in ideas.cycles.values()}
-        tests = (each.seq for each in self.record.all(Guidance) if each.form == "test")
+        tests = [each.seq for each in self.record.all(Guidance) if each.form == "test"]
+        taken = {cycle.request for cycle in ideas.cycles.values()} if tests else set()
         return next((seq for seq in tests if seq not in taken), None)
 
     def _can_afford_another(self, worker: int) -> bool:
         """Money that is spread over more cycles than it can finish buys nothing."""
         if not self._running:
             return True
-        purse, key_of, ended = self.crew.purse, self.crew.key_of, Ideas(self.record).ended
+        purse, key_of, ideas = self.crew.purse, self.crew.key_of, Ideas(self.record)
         ours = tuple(key_of(f"{number:03}-") for number in self._running)
-        gone = purse.fraction(c for c in self.record.all(Call) if not c.turn.startswith(ours))
-        if whole := sum(idea.outcome != "unfinished" for idea in ended):
-            pooled = (c for c in self.record.all(Call) if c.turn.startswith(key_of(PREFIX)))
-            each = (gone - purse.fraction(pooled)) / whole
+        since = self.record.since(Call, min(ideas.cycles[n].seq for n in self._running))
+        gone = purse.fraction_without(call for call in since if call.turn.startswith(ours))
+        if whole := len(ideas.ended) - ideas.outcomes["unfinished"]:
+            each = (gone - self._pooled) / whole
         else:
             route = route_of(seat_for(self.settings, "execution", worker))
             each = purse.fraction([typical_cycle(route)] if route else [])
         return gone + each * (len(self._running) + 1) <= self.share
 
     def _limit_reached(self, ideas: Ideas, worker: int) -> str | None:
-        limits, candidates = self.settings.budget, list(self.bench.candidates.values())
+        limits = self.settings.budget
         if limits.ideas is not None and len(ideas.cycles) >= limits.ideas:
             return "budget.ideas"
         # The race adds half as many trials again, and the control matches the sum.
-        later = len(candidates) * (0.5 + 1.5 * self.settings.control.share)
+        later = len(self.bench.candidates) * (0.5 + 1.5 * self.settings.control.share)
         if not budget.search_has_time(self.campaign, round(later) + 1):
             return "budget.hours"
-        streak, fertile = BARREN_CYCLES + self.settings.worker_count, {c.cycle for c in candidates}
+        streak, fertile = BARREN_CYCLES + self.settings.worker_count, self.bench.fertile
         since = max((r.seq for r in self.record.all(Rerun) if r.step == "exploration"), default=0)
         latest = [idea for idea in ideas.ended[-streak:] if idea.seq > since]
         if len(latest) == streak and not any(idea.cycle in fertile for idea in latest):

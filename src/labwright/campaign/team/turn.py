@@ -45,6 +45,8 @@ class Question(Generic[A]):
     """The prompt, if it is not named after the role."""
     writes: bool = False
     """Whether its edits are kept, in a role that otherwise only reads."""
+    apply: Callable[[A, Tree], Tree] | None = None
+    """Makes the workspace from the answer, in a turn that then needs no tools."""
 
     @property
     def keeps_files(self) -> bool:
@@ -77,8 +79,9 @@ class Sitting:
         try:
             after = as_tree(reply.files) if question.keeps_files else tree
             parsed = parse_answer(question.kind, text)
-            question.validate(parsed, after)
-            answer = parsed.model_dump(mode="json")
+            made = question.apply(parsed, after) if question.apply else after
+            question.validate(parsed, made)
+            after, answer = made, parsed.model_dump(mode="json")
         except ValueError as problem:
             error = printable(reply.error or str(problem))[:3000]
         texts = {"prompt": prompt, "transcript": reply.transcript, "reply": text[-100_000:]}
@@ -124,6 +127,7 @@ class Sitting:
             run_trial=lambda files: self._try(question, files),
             run_folder=panel.ledger.folder,
             on_stop=self._on_stop,
+            needs_tools=not question.apply,
         )
         try:
             return panel.hand_over(self, assignment, needs)
