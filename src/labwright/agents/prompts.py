@@ -94,7 +94,7 @@ def quote(text: str, most: int = 4000) -> str:
         text = (
             f"{text[: most // 2]}\n[{len(text) - most} characters left out]\n{text[-most // 2 :]}"
         )
-    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}data\n{text}\n{fence}"
 
 

@@ -19,7 +19,7 @@ Config = Annotated[
     str | None,
     typer.Option(
         metavar="FILE|PRESET",
-        help="Settings from a YAML file, or quick, lean, thorough, expensive, screen or supervised.",
+        help="A YAML file of settings, or quick, lean, thorough, expensive, screen or supervised.",
     ),
 ]
 By = Annotated[

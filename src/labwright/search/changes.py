@@ -4,6 +4,7 @@ import ast
 import json
 import re
 import warnings
+from functools import lru_cache
 from typing import Any
 
 from labwright.hashing import hash_bytes, hash_values
@@ -29,12 +30,17 @@ def essence(name: str, content: bytes, seeds: bool) -> str:
         if name.endswith(".json"):
             return hash_values(json.loads(content, object_hook=None if seeds else without_seeds))
         if name.endswith(".py"):
-            with warnings.catch_warnings(action="ignore"):
-                code = WithoutDocstrings().visit(ast.parse(content))
-                return ast.dump(code if seeds else WithoutSeeds().visit(code))
+            return code_essence(content, seeds)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         pass
     return hash_bytes(content)
+
+
+@lru_cache(maxsize=512)  # A program is compared several times, and a parent with each child.
+def code_essence(source: bytes, seeds: bool) -> str:
+    with warnings.catch_warnings(action="ignore"):
+        code = WithoutDocstrings().visit(ast.parse(source))
+    return hash_values(ast.dump(code if seeds else WithoutSeeds().visit(code)))
 
 
 class WithoutDocstrings(ast.NodeTransformer):

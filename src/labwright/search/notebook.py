@@ -6,15 +6,17 @@ from labwright.facts.ideas import OUTCOMES, Ideas
 from labwright.ledger.entries import Idea
 
 BEST, LATEST, TITLES, IN_HAND = 6, 10, 30, 8
+LEAN_TITLES = 20
 TESTED = ("accepted", "disqualified")
 SCORED = (*TESTED, "behind")
 UNTESTED = " (untested, not refuted)"
 
 
-def notebook(ideas: Ideas, in_hand: list[str]) -> str:
+def notebook(ideas: Ideas, in_hand: list[str], lean: bool = False) -> str:
     ended = [idea for idea in ideas.ended if idea.title]
     accepted = [idea for idea in ended if idea.programs and idea.kept is not False]
     best = sorted(accepted, key=lambda i: ideas.merit(ideas.best(i.programs)), reverse=True)[:BEST]
+    titles = LEAN_TITLES if lean else TITLES
     listed = {idea.cycle for idea in best}
     rest = [idea for idea in ended[-(BEST + LATEST + TITLES) :] if idea.cycle not in listed]
     counts = Counter(OUTCOMES[idea.outcome] for idea in ended)
@@ -22,7 +24,7 @@ def notebook(ideas: Ideas, in_hand: list[str]) -> str:
         "So far": [", ".join(f"{n} {outcome}" for outcome, n in counts.items()) or "no ideas"],
         "Best": [entry(ideas, idea, 300) for idea in best],
         "Latest others": [entry(ideas, idea, 200) for idea in rest[-LATEST:]],
-        "Tried earlier": [idea.title for idea in rest[:-LATEST][-TITLES:]],
+        "Tried earlier": [idea.title for idea in rest[:-LATEST][-titles:]],
         "From earlier campaigns, whose scores were on other seeds": earlier(ideas),
         "Being tried now by other workers": in_hand[-IN_HAND:],
     }

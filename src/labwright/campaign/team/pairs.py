@@ -126,6 +126,7 @@ class Pairs:
         ideas, parent = Ideas(self.record), self.record.tree(cycle.parent)
         recent = stretch(ideas, cycle.worker, cycle.number, self.settings.agents.restart)
         own = [idea for c in recent if (idea := ideas.of_cycle.get(c.number)) and idea.title]
+        in_hand = [each.title for each in list(self.repeats.in_hand.values())]
         question: Question[Any] = Question(
             "idea",
             f"{cycle.number:03}-idea",
@@ -141,7 +142,7 @@ class Pairs:
         result = self.crew.ask(
             question,
             cycle=cycle.number,
-            notebook=notebook(ideas, [each.title for each in list(self.repeats.in_hand.values())]),
+            notebook=notebook(ideas, in_hand, cycle.lean),
             history="\n".join(f"{entry(ideas, i, 1200)} | Hypothesis: {i.hypothesis}" for i in own),
             origin=describe_program(ideas, cycle.parent),
             other=cycle.other and describe_program(ideas, cycle.other),
