@@ -64,7 +64,7 @@ def review(sandbox, model, paper, capsys):
                 answer(claims=[{"claim": "C", "quote": CLAIM, "experiments": [need]}])
             ),
             "critique": in_turn(answer(deficient=[charge])),
-            "decide": in_turn(decision(same=[[1, 5], [99, 4]])),
+            "decide": in_turn(decision(same=[[1, 5], [99, 4]], minor=[2, 6, 99])),
         }
         model.brain, terminal = team(**usual | roles), Terminal(as_json=True)
         given = load_settings(None, [*model.settings(), "workers=1", *settings])
@@ -74,7 +74,7 @@ def review(sandbox, model, paper, capsys):
     return run
 
 
-def test_a_review_is_grounded_merged_priced_and_paid_for_once(review, model, paper):
+def test_a_review_is_grounded_merged_priced_and_paid_for_once(review, model, paper, capsys):
     other = [f"referee.2.{s}" for s in ("model=openai:other", "price.input=1", "price.output=1")]
     before, (result, code) = contents(paper), review(*other)
     assert (code, result["verdict"], result["confidence"]) == (0, "CONDITIONAL", "HIGH")
@@ -82,10 +82,12 @@ def test_a_review_is_grounded_merged_priced_and_paid_for_once(review, model, pap
     assert [(c["number"], c["section"], c["place"], c["by"]) for c in major] == [
         (1, "", "train.py:2", "referee 1"),
         (4, "Abstract", "paper.md:5", "referee 2"),
-        (6, "Abstract", "paper.md:5", "the experiments check"),
     ]
     assert [echo["number"] for echo in major[0]["also"]] == [3, 5]
-    assert [(c["section"], c["disputed"]) for c in minor] == [("Method", "It names no cure.")]
+    assert [(c["by"], c["disputed"], c["lowered"]) for c in minor] == [
+        ("referee 1", "It names no cure.", False),
+        ("the experiments check", None, True),
+    ]
     assert result["dropped"] == {"ungrounded": 1, "duplicate": 2}
     assert result["referee_report"]["recommendation"] == "reject"
     assert result["disagreement"] == [
@@ -105,7 +107,11 @@ def test_a_review_is_grounded_merged_priced_and_paid_for_once(review, model, pap
     assert "<script>" not in page and "&lt;script&gt;" in page and "Dear authors." in page
     assert json.loads((paper / "out/review.json").read_text()) | {"out": result["out"]} == result
     assert {p: data for p, data in contents(paper).items() if "out" not in p.parts} == before
-    assert review(*other) == (result, 0) and len(model.requests) == len(calls)
+    assert review(*other) == (result, 0)
+    given = load_settings(None, model.settings())
+    reviews.one_skill(Terminal(True), paper, None, paper / "out", given, "experiments", None)
+    assert json.loads(capsys.readouterr().out)["experiments"] == result["experiments"]
+    assert len(model.requests) == len(calls)
     with pytest.raises(InputError, match="it holds a review by models"):
         reviews.review(Terminal(True), paper, None, paper / "out", load_settings())
 
