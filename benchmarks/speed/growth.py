@@ -3,9 +3,12 @@
 from functools import cache
 
 from figure import Figure
+from helpers import entries
 from problems import TRIVIAL
 from rig import pace, run_campaign
 from searches import search_ends
+
+from labwright.ledger.entries import End
 
 
 @cache
@@ -25,4 +28,6 @@ def measure(rig):
     )
     yield Figure(f"a trial, in the first {span}", first, "ms")
     yield Figure(f"a trial, in the last {span}", last, "ms")
+    late = ran.began + ran.seconds - entries(run, End)[-1].time
+    yield Figure("from the campaign's end to the command's, for MLflow", late, "s")
     yield Figure("The controller's peak memory in that campaign", ran.peak_mb, "MB", 500)

@@ -6,6 +6,7 @@ import sys
 from datetime import datetime
 from functools import cache
 
+from comparison import Search
 from model import Model
 from rig import WORKERS, execute
 from scripted_model import KEY
@@ -26,7 +27,6 @@ def install():
 
 
 def evolve(rig, problem, candidates):
-    """When each candidate was done, and the model calls a candidate. The rest is its defaults."""
     (folder := rig.place("openevolve")).mkdir()
     with Model(problem) as model:
         config = {
@@ -38,10 +38,11 @@ def evolve(rig, problem, candidates):
         (folder / "config.yaml").write_text(json.dumps(config))
         (folder / "program.py").write_text(problem.source())
         (folder / "evaluator.py").write_text(problem.scoring + problem.peer_call)
-        execute(install(), "program.py", "evaluator.py", "-c", "config.yaml", "-o", ".", cwd=folder)
+        arguments = "program.py", "evaluator.py", "--config", "config.yaml", "--output", "."
+        ran = execute(install(), *arguments, cwd=folder)
     (log,) = folder.glob("logs/*.log")
     text = log.read_text()
     ends = [datetime.fromisoformat(at).timestamp() for at in SCORED.findall(text)]
     scored = text.count(" Metrics: combined_score=")
     assert len(ends) == scored == candidates, f"OpenEvolve scored {scored} of {candidates}"
-    return ends, model.calls / candidates
+    return Search("OpenEvolve", ends, model.calls / candidates, ran.seconds)
