@@ -20,7 +20,8 @@ class Author:
         return self.problem.source(self.settings.random())
 
     def prose(self, words):
-        return " ".join(self.words.choices(NOUNS, k=words))
+        """Each on a subject of its own, so that ideas differ in meaning, as real ones do."""
+        return " ".join(self.words.choices(self.words.sample(NOUNS, 5), k=words))
 
     def answer(self, prompt):
         """What a role ends its turn with. The texts are as long as a real model's."""

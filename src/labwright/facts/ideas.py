@@ -1,5 +1,7 @@
 """The agents' ideas as the ledger has them: who descends from whom, and what each scored."""
 
+from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from labwright.facts.scores import broken_guards
@@ -22,7 +24,9 @@ OUTCOMES = {
 def latest_ideas(record: Record) -> list[Idea]:
     """A cycle that was cut off can be finished later, and then has a second entry."""
     latest = {(idea.seed, idea.cycle): idea for idea in record.all(Idea)}
-    dismissals = {each.program: each for each in record.all(Dismissal)}
+    ideas = sorted(latest.values(), key=attrgetter("seq"))
+    if not (dismissals := {each.program: each for each in record.all(Dismissal)}):
+        return ideas
     cycles = {(cycle.seed, cycle.number): cycle for cycle in record.all(Cycle)}
     # Under a later rule, each descendant is checked for itself.
     fallen = {program for program, each in dismissals.items() if each.outcome == "disqualified"}
@@ -38,7 +42,7 @@ def latest_ideas(record: Record) -> list[Idea]:
         fallen.update(idea.programs if outcome == "disqualified" else [])
         return idea.model_copy(update={"outcome": outcome, "reason": reason, "programs": []})
 
-    return list(map(standing, sorted(latest.values(), key=lambda idea: idea.seq)))
+    return list(map(standing, ideas))
 
 
 def is_untested(idea: Idea) -> bool:
@@ -53,14 +57,22 @@ def inspection_key(program: str) -> str:
 class Ideas:
     def __init__(self, record: Record):
         self.record = record
-        self.metric = record.spec.metric
+        self.spec = record.spec
+        self.metric = self.spec.metric
         seed = record.setup.settings.seed
         self.ended = [idea for idea in latest_ideas(record) if idea.seed == seed]
         self.cycles = {cycle.number: cycle for cycle in record.all(Cycle) if cycle.seed == seed}
-        self.made_by = {program: idea for idea in self.ended for program in idea.programs}
         self.baseline = record.baseline_trials[0]
         self.origin = (record.incumbent_trials("search") or [self.baseline])[0]
         """Where new lineages start."""
+
+    @cached_property
+    def made_by(self) -> dict[str, Idea]:
+        return {program: idea for idea in self.ended for program in idea.programs}
+
+    @cached_property
+    def _first_cycles(self) -> dict[str, int]:
+        return {p: idea.cycle for idea in self.record.all(Idea)[::-1] for p in idea.programs}
 
     def trial(self, program: str) -> Trial:
         """An accepted program's trial on the seed that all share."""
@@ -78,14 +90,15 @@ class Ideas:
         """For a program that others were built on."""
         if program == self.baseline.program:
             return "baseline"
-        ideas = (idea for idea in self.record.all(Idea) if program in idea.programs)
-        return next((str(idea.cycle) for idea in ideas), "incumbent")
+        return str(self._first_cycles.get(program, "incumbent"))
 
     def score(self, program: str) -> float:
         return self.trial(program).metrics[self.metric.name]
 
     def broken_guards(self, program: str) -> list[str]:
-        return broken_guards(self.record.spec, {0: self.trial(program)}, {0: self.baseline})
+        if not self.spec.guards:  # Each cycle asks this of every program so far.
+            return []
+        return broken_guards(self.spec, {0: self.trial(program)}, {0: self.baseline})
 
     def merit(self, program: str) -> tuple[bool, float]:
         return not self.broken_guards(program), self.metric.sign * self.score(program)

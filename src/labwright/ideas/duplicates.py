@@ -21,11 +21,9 @@ def paraphrased(embedder: Embedder, idea: str, earlier: Sequence[str]) -> int | 
     if not earlier:
         return None
     similarities = embedder(earlier) @ embedder([idea])[0]
-    threshold = THRESHOLDS.get(embedder.weights, math.inf)
+    threshold, own = THRESHOLDS.get(embedder.weights, math.inf), words(idea)
     for place in map(int, (-similarities).argsort(kind="stable")):
         text = earlier[place]
-        if (similarities[place] >= threshold or words(idea) == words(text)) and same_wording(
-            idea, text
-        ):
+        if (similarities[place] >= threshold or own == words(text)) and same_wording(idea, text):
             return place
     return None
