@@ -7,9 +7,11 @@ import threading
 import pytest
 from exploring import DONE, in_turn, outcomes, search_trials, texts
 from helpers import eventually, new_campaign, run_campaign, write_study
+from scripted_model import STREAMS
 from scripted_team import NOUNS, PROGRAM, STUDY, check, inspect, team, write
 
 from labwright.agents.answers import FAITHFUL, Change, parse_answer
+from labwright.agents.direct import pieces_in
 from labwright.audit.protocol import check_parents
 from labwright.campaign.campaign import open_campaign
 from labwright.campaign.drafting import DRAFTING
@@ -57,6 +59,13 @@ def test_edits_are_made_in_order_with_their_white_space():
 def test_an_edit_that_will_not_do_is_refused(edit, problem):
     with pytest.raises(ValueError, match=problem):
         edited(parse_answer(Change, change(edit)), FILES)
+
+
+@pytest.mark.parametrize("protocol", STREAMS)
+def test_an_answer_is_read_once_from_each_kind_of_stream(protocol):
+    events = [*STREAMS[protocol]("Déjà\n vu", None), None, {"choices": [None]}]
+    stream = "".join(f"event: x\r\ndata: {json.dumps(event)}\r\n\r\n" for event in events)
+    assert "".join(text for text, _ in pieces_in(stream.encode())) == "Déjà\n vu"
 
 
 def test_only_a_gain_is_checked_and_the_paper_says_so(sandbox, model, tmp_path):
