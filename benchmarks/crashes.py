@@ -78,7 +78,7 @@ class Trap:
         self.sprung = False
 
     def set(self):
-        run, append = Stage.run, Ledger.append
+        run, append, save = Stage.run, Ledger.append, Ledger.save
 
         def watched_run(stage, campaign, *inputs):
             again = stage.name == "writing" and campaign.record.all(Rerun)
@@ -88,15 +88,22 @@ class Trap:
                 self.enter("ending")
             return output
 
-        def watched_append(ledger, entry, *blobs):
-            self.moment(last=isinstance(entry, Step))
-            written = append(ledger, entry, *blobs)
+        def note_saved(ledger):
             if (ledger.folder / "result.json").exists():
-                self.notes.write(f"row {ledger.record.hashes[written.seq - 1]}\n")
+                self.notes.write(f"row {ledger.record.hashes[: ledger.record.saved][-1]}\n")
+
+        def watched_save(ledger):
+            save(ledger)
+            note_saved(ledger)
+
+        def watched_append(ledger, entry, *blobs, **options):
+            self.moment(last=isinstance(entry, Step))
+            written = append(ledger, entry, *blobs, **options)
+            note_saved(ledger)
             self.moment()
             return written
 
-        Stage.run, Ledger.append = watched_run, watched_append
+        Stage.run, Ledger.append, Ledger.save = watched_run, watched_append, watched_save
         self.enter("start")
 
     def enter(self, place):

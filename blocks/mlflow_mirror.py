@@ -50,7 +50,8 @@ class Mirror:
 
     def sync(self) -> bool:
         """Mirrors the next entries, and says whether there are more."""
-        for entry in self.record.entries[self.seen : self.seen + ENTRIES]:
+        end = min(self.seen + ENTRIES, self.record.saved)
+        for entry in self.record.entries[self.seen : end]:
             self._take(entry, new=entry.seq > self.mirrored)
             self.seen = entry.seq
         while self.pending:
@@ -60,7 +61,7 @@ class Mirror:
         if self.seen > self.mirrored:
             self.client.set_tag(self.parent, CURSOR, str(self.seen))
             self.mirrored = self.seen
-        return self.seen < len(self.record.entries)
+        return self.seen < self.record.saved
 
     @property
     def parent(self) -> str:

@@ -1,5 +1,6 @@
 """The steps' logic on small studies, through the library and real sandboxes."""
 
+import random
 import sqlite3
 import time
 
@@ -18,9 +19,12 @@ from helpers import (
 
 from labwright.campaign.campaign import open_campaign
 from labwright.campaign.drafting import DRAFTING
+from labwright.campaign.lab import as_trial
+from labwright.campaign.race import Race
 from labwright.errors import InputError
 from labwright.ledger.entries import Candidate, Opening, Rerun, Step, Trial
 from labwright.settings import load_settings
+from labwright.trials.outcome import Outcome
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 
@@ -73,10 +77,10 @@ def test_the_same_seed_gives_the_same_result_even_across_an_interruption(tmp_pat
     with new_campaign(tmp_path / "study", tmp_path / "again", *settings) as campaign:
         append = campaign.ledger.append
 
-        def interrupt(entry, *blobs):
+        def interrupt(entry, *blobs, **options):
             if len(campaign.record.all(Trial)) == 30:
                 raise KeyboardInterrupt
-            return append(entry, *blobs)
+            return append(entry, *blobs, **options)
 
         campaign.ledger.append = interrupt
         with pytest.raises(KeyboardInterrupt):
@@ -329,3 +333,49 @@ def test_an_interrupt_just_after_a_commit_loses_nothing(tmp_path):
             campaign.ledger.append(Rerun(step="first"))
         campaign.ledger.append(Rerun(step="second"))
     assert [each.step for each in entries(tmp_path / "run", Rerun)] == ["first", "second"]
+
+
+def test_entries_that_wait_for_a_commit_can_be_used_and_are_saved_in_order(tmp_path):
+    run = tmp_path / "run"
+    with new_campaign(write_study(tmp_path / "study"), run) as campaign:
+        ledger, record = campaign.ledger, campaign.record
+        tree, before = campaign.baseline.with_params({"x": 1}), record.saved
+        ledger.add_tree(tree, later=True)
+        ledger.append(Rerun(step="first"), later=True)
+        assert (record.tree(tree.hash), record.saved, entries(run, Rerun)) == (tree, before, [])
+        ledger.append(Rerun(step="second"))
+        ledger.append(Rerun(step="third"), later=True)
+        ledger.save()
+        assert record.saved == before + 4
+    with open_campaign(run) as campaign:
+        assert [each.step for each in campaign.record.all(Rerun)] == ["first", "second", "third"]
+        assert campaign.record.tree(tree.hash) == tree
+
+
+def raced(campaign, width, dice):
+    """A race whose trials end in any order: its result, and how many trials ran ahead."""
+    race = Race(campaign, "control", 90, {t.seed: t for t in campaign.record.baseline_trials})
+    running, ahead = [], 0
+    while True:
+        while len(running) < width and (order := race.next_order()):
+            running.append(order)
+            ahead += (order.program.hash, order.seed) in race.early
+        if not running:
+            return (race.directions(), race.programs), ahead
+        order = running.pop(dice.randrange(len(running)))
+        luck = random.Random(f"{order.program.hash}{order.seed}")
+        outcome = Outcome(status="ok", metrics={"score": luck.randint(1, 6)})  # With many ties.
+        outcome = Outcome(status="crashed") if luck.random() < 0.1 else outcome
+        race.finished(as_trial(campaign.record, order, outcome))
+
+
+def test_a_round_starts_early_and_runs_the_same_trials_whatever_ends_first(tmp_path):
+    study = write_study(tmp_path / "study", SLOPE, knobs=KNOBS)
+    with new_campaign(study, tmp_path / "run") as campaign:
+        DRAFTING.run(campaign)
+        in_turn, ahead = raced(campaign, 1, random.Random(0))
+        assert ahead == 0
+        for width in (2, 3, 8, 64):
+            result, ahead = raced(campaign, width, random.Random(width))
+            assert result == in_turn
+            assert ahead > 0

@@ -68,7 +68,8 @@ def test_a_full_ledger_stops_the_campaign_and_loses_nothing(tmp_path):
         campaign.ledger._db.execute("PRAGMA max_page_count = 1")  # Holds it at its present size.
         with pytest.raises(MachineError, match="disk is full"):
             measure(campaign)
-        kept = list(campaign.record.all(Trial))
+        kept = [each for each in campaign.record.all(Trial) if each.seq <= campaign.record.saved]
+        assert len(kept) >= len(campaign.record.all(Trial)) - 1  # The one that did not fit.
     with open_campaign(run) as campaign:
         measure(campaign)
         check_record(campaign.record)

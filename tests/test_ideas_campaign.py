@@ -108,7 +108,9 @@ def test_a_pool_heeds_people_and_a_stop_repeats_no_turn(model, tmp_path):
             approve_study(campaign)
         campaign.ledger.append(answer_to(gate.value.wait, "Ada", True, None, "Think of moths."))
         append = campaign.ledger.append
-        campaign.ledger.append = lambda e, *b: (stop if isinstance(e, Pool) else append)(e, *b)
+        campaign.ledger.append = lambda e, *b, **options: (
+            stop(e, *b) if isinstance(e, Pool) else append(e, *b, **options)
+        )
         with pytest.raises(KeyboardInterrupt):
             EXPLORATION.run(campaign, qualification)
     with open_campaign(run) as campaign:

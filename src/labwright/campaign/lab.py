@@ -94,6 +94,12 @@ class Lab:
 
     def drive(self, source: Source) -> None:
         """Keeps every worker busy until the source has no more to give."""
+        try:
+            self._drive(source)
+        finally:
+            self.ledger.save()
+
+    def _drive(self, source: Source) -> None:
         running: dict[Future[Outcome], Order] = {}
         while True:
             while (not running or len(running) < self._width()) and (order := source.next_order()):
@@ -103,9 +109,10 @@ class Lab:
                     running[self._submit(order, self._executor())] = order
             if not running:
                 return
+            self.ledger.save()  # The workers have their next trials, so none waits for the disk.
             done, _ = wait(running, return_when=FIRST_COMPLETED)
             for future in [future for future in running if future in done]:
-                source.finished(self._write(running.pop(future), future.result()))
+                source.finished(self._write(running.pop(future), future.result(), later=True))
 
     def recorded(self, order: Order) -> Trial | None:
         return self.record.trial(order.purpose, order.program.hash, order.seed, order.repeat)
@@ -128,13 +135,13 @@ class Lab:
             with self._lock:
                 self._begun -= 1
 
-    def _write(self, order: Order, outcome: Outcome) -> Trial:
+    def _write(self, order: Order, outcome: Outcome, later: bool = False) -> Trial:
         self._data.check()
-        self.ledger.add_tree(order.program)
+        self.ledger.add_tree(order.program, later=True)
         # Beside the ledger and not in it, since weights would soon outgrow it.
         artefacts(order, outcome).write(self.ledger.folder)
         blobs = [blob for sample in outcome.samples.values() for blob in sample.values()]
-        return self.ledger.append(as_trial(self.ledger.record, order, outcome), *blobs)
+        return self.ledger.append(as_trial(self.ledger.record, order, outcome), *blobs, later=later)
 
 
 def artefacts(order: Order, outcome: Outcome) -> Tree:

@@ -14,6 +14,9 @@ from labwright.study.spec import Params
 
 DIRECTIONS = 4
 
+Place = tuple[str, int]
+"""A program and a seed."""
+
 
 class Race:
     """One arm: proposes candidates, then repeats the best of them on further shared seeds."""
@@ -29,7 +32,11 @@ class Race:
         self.candidates: dict[str, Candidate] = {}
         self.programs: dict[str, BySeed] = {}
         self.queue: deque[Order] = deque()
-        self.issued = self.running = 0
+        self.due: set[Place] = set()
+        """The trials that this round still waits for."""
+        self.early: dict[Place, Trial | None] = {}
+        """Those of the next round that have begun. They count only once it starts."""
+        self.issued = 0
         self.seeds_used = 1
         self.cut_short: str | None = None
         self.known = {
@@ -51,22 +58,26 @@ class Race:
             self._shrink(len(candidates))
         self.candidates, self.wanted = candidates, 0
         for program in accepted:
-            trial = self.campaign.lab.recorded(self._order(program, 0))
+            trial = self.campaign.lab.recorded(self._order(program, self.campaign.search_seed(0)))
             self.programs[program] = {trial.seed: trial} if trial else {}
 
     def next_order(self) -> Order | None:
         if len(self.candidates) < self.wanted:
             self._propose()
-        while not self.queue and not self.running and self.rounds:
+        while not self.due and self.rounds:
             self._start_round()
+        if not self.queue and self.rounds:
+            self._run_ahead()
         if not self.queue:
             return None
         self.issued += 1
-        self.running += 1
         return self.queue.popleft()
 
     def finished(self, trial: Trial) -> None:
-        self.running -= 1
+        if (place := (trial.program, trial.seed)) in self.early:
+            self.early[place] = trial
+            return
+        self.due.remove(place)
         if not self.programs[trial.program]:
             self._tell(self.candidates[trial.program].params, trial)
         self.programs[trial.program][trial.seed] = trial
@@ -109,7 +120,8 @@ class Race:
         self.tuner.note(candidate.params)
         self.candidates[candidate.program] = candidate
         self.programs[candidate.program] = {}
-        self.queue.append(self._order(candidate.program, 0))
+        self.due.add(place := (candidate.program, self.campaign.search_seed(0)))
+        self.queue.append(self._order(*place))
 
     def _new_candidate(self, number: int) -> Candidate | None:
         if not budget.search_has_time(self.campaign, number + 2):
@@ -119,26 +131,40 @@ class Race:
         if not (params := self.tuner.propose(number)):
             return None
         campaign = self.campaign
-        program = campaign.ledger.add_tree(campaign.baseline.with_params(params), campaign.baseline)
+        tree = campaign.baseline.with_params(params)
+        program = campaign.ledger.add_tree(tree, campaign.baseline, later=True)
         seed = campaign.settings.seed
         entry = Candidate(arm=self.arm, seed=seed, number=number, program=program, params=params)
-        return campaign.ledger.append(entry)
+        return campaign.ledger.append(entry, later=True)
 
     def _shrink(self, candidates: int) -> None:
         """After fewer candidates than planned, the rounds get half as many trials as they had."""
         self.rounds = deque(divide_budget(3 * candidates // 2, bool(self.rounds))[1])
 
     def _start_round(self) -> None:
-        this = self.rounds.popleft()
-        standing = ranked(self.spec, self.programs, self.baseline)
-        survivors = [p for p in standing if len(self.programs[p]) == self.seeds_used]
-        for index in range(self.seeds_used, self.seeds_used + this.seeds):
-            self.queue.extend(self._order(p, index) for p in survivors[: this.survivors])
-        self.seeds_used += this.seeds
+        self._run_ahead()
+        early, self.early = self.early, {}
+        self.due = set(early)
+        self.seeds_used += self.rounds.popleft().seeds
+        for trial in filter(None, early.values()):
+            self.finished(trial)
 
-    def _order(self, program: str, index: int) -> Order:
-        tree = self.campaign.record.tree(program)
-        return Order(self.arm, tree, self.campaign.search_seed(index))
+    def _run_ahead(self) -> None:
+        """Queues the next round for those that reach it however the trials still due turn out."""
+        coming, undecided = self.rounds[0], {program for program, _ in self.due}
+        if (sure := coming.survivors - len(undecided)) <= 0:
+            return
+        through = {p: own for p, own in self.programs.items() if len(own) == self.seeds_used}
+        survivors = ranked(self.spec, through, self.baseline)[:sure]
+        indices = range(self.seeds_used, self.seeds_used + coming.seeds)
+        for seed in map(self.campaign.search_seed, indices):
+            for program in survivors:
+                if (program, seed) not in self.early:
+                    self.early[program, seed] = None
+                    self.queue.append(self._order(program, seed))
+
+    def _order(self, program: str, seed: int) -> Order:
+        return Order(self.arm, self.campaign.record.tree(program), seed)
 
     def _tell(self, params: Params, trial: Trial) -> None:
         metric = self.spec.metric

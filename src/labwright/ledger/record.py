@@ -31,6 +31,8 @@ class Record:
         self.blob = blob
         self.entries: list[Entry] = []
         self.hashes: list[str] = []
+        self.saved = 0
+        """How many entries are on the disk. Only those may be copied elsewhere."""
         self._by_kind: dict[str, list[Entry]] = defaultdict(list)
         self._trials: dict[tuple[Purpose, str, int, int], Trial] = {}
         self.trees: dict[str, dict[str, str]] = {}

@@ -4,7 +4,8 @@ import sqlite3
 import threading
 import time
 import zlib
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -32,6 +33,8 @@ CREATE TABLE blobs (hash TEXT PRIMARY KEY, data BLOB NOT NULL);
     for table in ("entries", "blobs")
 )
 
+Row = tuple[int, float, str, str, str]
+
 
 class DamageError(InputError):
     """A ledger that is not as it was written."""
@@ -49,6 +52,8 @@ class Ledger:
         self.folder = folder
         self.path = folder / NAME
         self._lock = threading.RLock()  # Workers are threads of the one writer.
+        self._unsaved_rows: list[Row] = []
+        self._unsaved_blobs: dict[str, bytes] = {}
         try:
             with ExitStack() as on_error:
                 self._db = connect(folder, write)
@@ -65,32 +70,53 @@ class Ledger:
         with self._lock:
             self._db.close()
 
-    def append(self, entry: E, *blobs: bytes) -> E:
-        """Writes an entry with its blobs: all of them or none."""
-        with self._lock:
-            return self._append(entry, blobs)
+    def append(self, entry: E, *blobs: bytes, later: bool = False) -> E:
+        """Writes an entry with its blobs: all of them or none.
 
-    def _append(self, entry: E, blobs: tuple[bytes, ...]) -> E:
-        body = entry.model_dump_json(exclude={"seq", "time"})
-        row = len(self.record.entries) + 1, round(time.time(), 3), entry.kind, body
-        digest = hash_values(self.record.head, *row)
-        packed = [(hash_bytes(blob), zlib.compress(blob, 1)) for blob in blobs]
-        written = entry.model_copy(update={"seq": row[0], "time": row[1]})
+        A commit waits for the disk. With `later`, the entry shares the next one, or `save`'s.
+        """
+        with self._lock:
+            body = entry.model_dump_json(exclude={"seq", "time"})
+            row = len(self.record.entries) + 1, round(time.time(), 3), entry.kind, body
+            digest = hash_values(self.record.head, *row)
+            packed = {hash_bytes(blob): zlib.compress(blob, 1) for blob in blobs}
+            written = entry.model_copy(update={"seq": row[0], "time": row[1]})
+            with self._writing():
+                if later:
+                    self._unsaved_rows.append((*row, digest))
+                    self._unsaved_blobs |= packed
+                else:
+                    self._commit([(*row, digest)], packed)
+                self.record.add(written, digest)
+            return written
+
+    def save(self) -> None:
+        with self._lock, self._writing():
+            if self._unsaved_rows:
+                self._commit([], {})
+
+    def _commit(self, rows: list[Row], blobs: dict[str, bytes]) -> None:
+        rows, blobs = self._unsaved_rows + rows, self._unsaved_blobs | blobs
+        with self._db:
+            self._db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", blobs.items())
+            self._db.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", rows)
+        self._unsaved_rows, self._unsaved_blobs = [], {}
+        self.record.saved = rows[-1][0]
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
         try:
-            with self._db:
-                self._db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", packed)
-                self._db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", (*row, digest))
-            self.record.add(written, digest)
+            yield
         except sqlite3.OperationalError as error:
             raise MachineError(f"cannot write {self.path}: {error}") from error
         except BaseException:
             # Ctrl-C can fall between the commit and our note of it. Only the file knows.
             self._db.rollback()
+            self._unsaved_rows, self._unsaved_blobs = [], {}
             vars(self.record).update(vars(self._load()))
             raise
-        return written
 
-    def add_tree(self, tree: Tree, like: Tree | None = None) -> str:
+    def add_tree(self, tree: Tree, like: Tree | None = None, later: bool = False) -> str:
         """`like` is a tree already stored, whose files need not be packed again."""
         if tree.hash not in self.record.trees:
             new = (
@@ -98,14 +124,15 @@ class Ledger:
                 for name, data in tree.files.items()
                 if not like or data != like.files.get(name)
             )
-            self.append(Files(hash=tree.hash, files=tree.hashes), *new)
+            self.append(Files(hash=tree.hash, files=tree.hashes), *new, later=later)
         return tree.hash
 
     def blob(self, digest: str) -> bytes:
         try:
             with self._lock:
                 row = self._db.execute("SELECT data FROM blobs WHERE hash=?", (digest,)).fetchone()
-            data = zlib.decompress(row[0])
+                packed = self._unsaved_blobs.get(digest) or row[0]
+            data = zlib.decompress(packed)
         except (TypeError, zlib.error, sqlite3.DatabaseError) as error:
             self._blame_machine(error)
             data = None
@@ -144,4 +171,5 @@ class Ledger:
             except (KeyError, TypeError, ValidationError):
                 raise DamageError(self.path, f"row {seq} is not a valid entry", seq) from None
             record.add(entry.model_copy(update={"seq": seq, "time": when}), digest)
+        record.saved = len(record.entries)
         return record
