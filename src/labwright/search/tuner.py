@@ -1,5 +1,8 @@
 """The proposer that needs no model: Optuna over the study's knobs."""
 
+import itertools
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import optuna
@@ -9,7 +12,7 @@ from optuna.distributions import (
     FloatDistribution,
     IntDistribution,
 )
-from optuna.samplers import BaseSampler, RandomSampler, TPESampler
+from optuna.samplers import RandomSampler, TPESampler
 from optuna.trial import FrozenTrial, TrialState, create_trial
 
 from labwright.hashing import derive_seed
@@ -20,6 +23,7 @@ optuna.logging.set_verbosity(optuna.logging.WARNING)
 ATTEMPTS = 200
 MAX_HISTORY = 600
 KEPT = 100
+BLANK = create_trial(state=TrialState.RUNNING)
 
 
 class Tuner:
@@ -41,13 +45,8 @@ class Tuner:
 
     def propose(self, number: int) -> Params | None:
         """New values, or None when every combination has been tried."""
-        for attempt in range(ATTEMPTS if self.knobs else 0):
-            seed = derive_seed(self.seed, number, attempt)
-            params = self._draw(
-                RandomSampler(seed)
-                if self.random or attempt
-                else TPESampler(seed=seed, n_startup_trials=self.startup)
-            )
+        for drawn in itertools.islice(self._draws(number), ATTEMPTS if self.knobs else 0):
+            params = {name: from_optuna(knob, drawn[name]) for name, knob in self.knobs.items()}
             if tuple(params.values()) not in self.seen:
                 return params
         return None
@@ -62,14 +61,26 @@ class Tuner:
         self.told.append(trial)
         self.study.add_trial(trial)
 
-    def _draw(self, sampler: BaseSampler) -> Params:
-        self.study.sampler = sampler
+    def _draws(self, number: int) -> Iterator[dict[str, Any]]:
+        """Chance follows a repeat. Late in a long search most draws are repeats, so it is cheap."""
+        seed = derive_seed(self.seed, number, 0)
+        yield self._by_chance(RandomSampler(seed)) if self.random else self._by_tpe(seed)
+        sampler = RandomSampler(derive_seed(self.seed, number, 1))
+        while True:
+            yield self._by_chance(sampler)
+
+    def _by_chance(self, sampler: RandomSampler) -> dict[str, Any]:
+        draw = partial(sampler.sample_independent, self.study, BLANK)
+        return {name: draw(name, values) for name, values in self.space.items()}
+
+    def _by_tpe(self, seed: int) -> dict[str, Any]:
+        self.study.sampler = TPESampler(seed=seed, n_startup_trials=self.startup)
         trial = self.study.ask(self.space)
         # It comes back through `tell`, rounded. TPE ignores a failed trial.
         self.study.tell(trial, state=TrialState.FAIL)
         if trial.number > MAX_HISTORY:
             self._restart()
-        return {name: from_optuna(knob, trial.params[name]) for name, knob in self.knobs.items()}
+        return trial.params
 
     def _restart(self) -> None:
         """Keeps the best and the latest, since a proposal's cost grows with the history."""
