@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 import threading
 from pathlib import Path
 from typing import Self
@@ -13,6 +14,8 @@ log = logging.getLogger(__name__)
 
 INTERVAL_SECONDS = 2
 PATIENCE_SECONDS = 30
+# A thread that wakes waits this long for one that computes, and a trial wakes dozens of times.
+SWITCH_SECONDS = 0.0005
 MLFLOW_DEFAULTS = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_DISABLE_AGENT_HINT": "true",
@@ -37,6 +40,7 @@ class Tracker:
     def __enter__(self) -> Self:
         for name, value in MLFLOW_DEFAULTS.items():
             os.environ.setdefault(name, value)
+        sys.setswitchinterval(SWITCH_SECONDS)
         self._thread.start()
         return self
 
