@@ -20,7 +20,6 @@ from labwright.facts.result import full_result, progress_result, screen_result
 from labwright.facts.summary import Summary
 from labwright.ledger import inbox
 from labwright.ledger.entries import Decision, End, Guidance, Rerun
-from labwright.report.page import report_page
 from labwright.sandbox.packages import install
 from labwright.study.tree import Tree
 
@@ -102,6 +101,8 @@ def give_up(folder: Path, reason: str) -> None:
 
 
 def conclude(campaign: Campaign, status: str, reason: str | None = None) -> None:
+    from labwright.report.page import report_page  # matplotlib is slow to load.
+
     campaign.stop_trials()
     if inbox.letters(campaign.folder, Guidance):
         log.warning("Some guidance came after the search had ended, and was not used.")

@@ -12,8 +12,6 @@ import requests
 import tenacity
 from pyrate_limiter import Limiter, Rate
 from requests.adapters import HTTPAdapter
-from requests_cache import CachedSession
-from requests_cache.backends.sqlite import SQLiteCache
 from urllib3 import Retry
 from urllib3.exceptions import InvalidHeader
 
@@ -59,6 +57,9 @@ class Client:
     def __init__(
         self, name: str, url: str, interval: float, headers: dict[str, str], deadline: float
     ) -> None:
+        from requests_cache import CachedSession  # Slow to load.
+        from requests_cache.backends.sqlite import SQLiteCache
+
         self.url, self.deadline = url.rstrip("/"), deadline
         self.limiter = limiter(self.url, interval)
         self.given_up = ""

@@ -3,23 +3,7 @@
 Each `\\script{NAME}{text}` is one page of a single PDF, which so embeds each font only once.
 """
 
-import io
-import re
-import warnings
-
-from matplotlib import rc_context
-from matplotlib.backends.backend_pdf import PdfPages
-from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
-from matplotlib.textpath import text_to_path
-
-from labwright.facts.text import RIGHT, SCRIPT
-from labwright.figures import drawable, fonts_for
-
-# In points, and large, so that the one-point outline which makes bold text stays thin.
-# A page has a margin of this size around the baseline, and twice as much above it.
-SIZE = 40
-RIGHT_TO_LEFT = "\u200f"
+from labwright.facts.text import SCRIPT
 
 PREAMBLE = r"""% Text that pdfLaTeX cannot set is drawn in scripts/pieces.pdf, a piece to a page.
 \usepackage{graphicx}
@@ -46,23 +30,7 @@ def script_files(source: str) -> dict[str, bytes]:
     pieces = dict(SCRIPT.findall(source))
     if not pieces:
         return {}
-    output = io.BytesIO()
-    with rc_context({"pdf.fonttype": 42}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # The invisible ones.
-        with PdfPages(output, metadata={"CreationDate": None}) as pages:
-            for piece in pieces.values():
-                pages.savefig(draw(piece), transparent=True)
+    from labwright.paper.pieces import draw_pages  # matplotlib is slow to load.
+
     index = "".join(f"\\script@piece{{{name}}}{{{page}}}\n" for page, name in enumerate(pieces, 1))
-    return {"scripts/pieces.pdf": output.getvalue(), "scripts/pages.def": index.encode()}
-
-
-def draw(piece: str) -> Figure:
-    text = drawable(piece)
-    font = FontProperties(family=fonts_for(text)[0], size=SIZE)
-    # Only a right-to-left phrase has digits or punctuation in its pieces, at times with no letter.
-    if re.search(f"{RIGHT}|[!-@]", piece) and text == piece:
-        text = RIGHT_TO_LEFT + text
-    width = text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] + 2 * SIZE
-    figure = Figure(figsize=(width / 72, 3 * SIZE / 72))
-    figure.text(SIZE / width, 1 / 3, text, fontproperties=font, parse_math=False)
-    return figure
+    return {"scripts/pieces.pdf": draw_pages(pieces.values()), "scripts/pages.def": index.encode()}

@@ -13,7 +13,6 @@ from labwright.facts.fact import Facts
 from labwright.facts.people import disclosures
 from labwright.facts.summary import Summary, script_figures
 from labwright.facts.text import to_tex
-from labwright.figures import draw_figures
 from labwright.ledger.outputs import Library, Source
 from labwright.paper.draft import filled
 from labwright.paper.scripts import PREAMBLE, script_files
@@ -50,6 +49,8 @@ class Composer:
     """Sets any number of drafts from the same facts and figures."""
 
     def __init__(self, summary: Summary, venue: Venue | None):
+        from labwright.figures import draw_figures  # matplotlib is slow to load.
+
         self.summary = summary
         self.venue = venue
         self.library = summary.record.output(Library).sources

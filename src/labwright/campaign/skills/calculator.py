@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import integrate, special
+from scipy import special
 
 Value = NDArray[np.float64]
 Point = dict[str, Value]
@@ -204,6 +204,8 @@ def derivative(function: Callable[[Value], Value], at: Value) -> Value:
 
 def over(name: str, function: Callable[[Value], Value], low: Value, high: Value) -> Any:
     if name == "Integral":
+        from scipy import integrate  # Slow to load.
+
         area, error, *_ = integrate.quad(
             lambda x: function(np.array(x)).item(), low.item(), high.item(), full_output=True
         )
