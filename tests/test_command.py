@@ -322,3 +322,10 @@ def test_a_transient_fault_is_retried_and_a_failed_audit_fails_the_campaign(home
     assert (states["writing"], "review" in states) == (("Completed", 2), False)
     assert "The audit failed" in (run / "report.html").read_text()
     assert json.loads(labwright("resume", run, "--json").stdout)["audit"] == "passed"
+
+
+def test_what_only_later_steps_need_is_not_loaded_before_the_first_trial():
+    code = "import sys, labwright.cli.conduct; print(*sys.modules)"
+    loaded = set(labwright("-c", code, command=sys.executable).stdout.split())
+    assert "labwright.flows.campaign" in loaded
+    assert not loaded & {"matplotlib", "mlflow", "requests_cache", "scipy.integrate"}
