@@ -23,8 +23,8 @@ Config = Annotated[
     str | None,
     typer.Option(
         metavar="FILE|PRESET",
-        help="Settings from a YAML file, or the preset quick, thorough, expensive, screen, "
-        "supervised or internagent.",
+        help="Settings from a YAML file, or the preset quick, lean, thorough, expensive, "
+        "screen, supervised or internagent.",
     ),
 ]
 By = Annotated[
