@@ -63,6 +63,10 @@ class Mirror:
             self.mirrored = self.seen
         return self.seen < self.record.saved
 
+    def progress(self) -> int:
+        """It moves with each entry, so that a slow store is not taken for a dead one."""
+        return self.seen
+
     @property
     def parent(self) -> str:
         start = self.record.start

@@ -4,6 +4,7 @@ import logging
 import os
 import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
@@ -33,7 +34,7 @@ class Tracker:
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._follow, name="tracker", daemon=True)
         self._problem: Exception | None = None
-        self._synced = 0
+        self._progress: Callable[[], int] = lambda: -1
         self.link: str | None = None
         """The campaign's page in MLflow, once there is one."""
 
@@ -47,8 +48,8 @@ class Tracker:
     def __exit__(self, *_: object) -> None:
         self._closing.set()
         progress = None
-        while self._thread.is_alive() and progress != self._synced:
-            progress = self._synced
+        while self._thread.is_alive() and progress != self._progress():
+            progress = self._progress()
             self._thread.join(PATIENCE_SECONDS)
         if self._problem or self._thread.is_alive():
             cause = str(self._problem or "it is not answering")[:300]
@@ -62,8 +63,9 @@ class Tracker:
             last = self._closing.is_set()
             try:
                 mirror = mirror or Mirror(*self._arguments)
+                self._progress = mirror.progress
                 while mirror.sync():
-                    self._synced += 1
+                    pass
                 self._problem, self.link = None, mirror.link
             except Exception as error:  # Tracking that is down never costs a result.
                 mirror, self._problem = None, error
