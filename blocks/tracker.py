@@ -2,7 +2,9 @@
 
 import logging
 import os
+import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
@@ -13,6 +15,8 @@ log = logging.getLogger(__name__)
 
 INTERVAL_SECONDS = 2
 PATIENCE_SECONDS = 30
+# A thread that wakes waits this long for one that computes, and a trial wakes dozens of times.
+SWITCH_SECONDS = 0.0005
 MLFLOW_DEFAULTS = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_DISABLE_AGENT_HINT": "true",
@@ -30,21 +34,22 @@ class Tracker:
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._follow, name="tracker", daemon=True)
         self._problem: Exception | None = None
-        self._synced = 0
+        self._progress: Callable[[], int] = lambda: -1
         self.link: str | None = None
         """The campaign's page in MLflow, once there is one."""
 
     def __enter__(self) -> Self:
         for name, value in MLFLOW_DEFAULTS.items():
             os.environ.setdefault(name, value)
+        sys.setswitchinterval(SWITCH_SECONDS)
         self._thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._closing.set()
         progress = None
-        while self._thread.is_alive() and progress != self._synced:
-            progress = self._synced
+        while self._thread.is_alive() and progress != self._progress():
+            progress = self._progress()
             self._thread.join(PATIENCE_SECONDS)
         if self._problem or self._thread.is_alive():
             cause = str(self._problem or "it is not answering")[:300]
@@ -58,8 +63,9 @@ class Tracker:
             last = self._closing.is_set()
             try:
                 mirror = mirror or Mirror(*self._arguments)
+                self._progress = mirror.progress
                 while mirror.sync():
-                    self._synced += 1
+                    pass
                 self._problem, self.link = None, mirror.link
             except Exception as error:  # Tracking that is down never costs a result.
                 mirror, self._problem = None, error

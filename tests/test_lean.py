@@ -142,10 +142,10 @@ def test_a_resume_pays_for_no_turn_again(sandbox, model, tmp_path):
     with new_campaign(tmp_path / "study", tmp_path / "run", *settings) as campaign:
         qualification, append = DRAFTING.run(campaign), campaign.ledger.append
 
-        def crash_at_the_idea(entry, *blobs):
+        def crash_at_the_idea(entry, *blobs, **options):
             if isinstance(entry, Idea):
                 raise KeyboardInterrupt
-            return append(entry, *blobs)
+            return append(entry, *blobs, **options)
 
         campaign.ledger.append = crash_at_the_idea
         with pytest.raises(KeyboardInterrupt):
