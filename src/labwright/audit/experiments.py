@@ -60,7 +60,7 @@ class Experiments:
         files = (data[:200_000] for each in programs for data in record.tree(each).files.values())
         texts = [fact.text for fact in cast.facts.values()] + [str(record.start.requirements)]
         known = " ".join([*texts, *(data.decode(errors="replace") for data in files)]).lower()
-        self.stems = set(map(stem, [*GENERAL, *re.findall("[a-z]+", known)]))
+        self.stems = set(map(stem, {*GENERAL, *re.findall("[a-z]+", known)}))
         self.letters = re.sub("[^a-z]", "", known)
 
     def check(self, passage: Passage) -> Iterator[Finding]:

@@ -1,14 +1,15 @@
 """Facts about programs: their named constants and functions, with the lines that hold them."""
 
 import ast
-import contextlib
 import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from labwright.facts.fact import Fact, Facts
 from labwright.facts.text import literal
+from labwright.guest.workspace import MAX_FILES
 from labwright.study.tree import PARAMS, Tree
 
 MOST = 60
@@ -22,11 +23,37 @@ class Constant:
     place: str
 
 
-def modules(tree: Tree) -> Iterator[tuple[str, ast.Module]]:
+@dataclass(frozen=True)
+class Module:
+    """What one file's code holds. Each name comes with its line."""
+
+    constants: list[tuple[str, float, int]]
+    functions: list[tuple[str, int]]
+    numerals: set[float]
+
+
+def modules(tree: Tree) -> Iterator[tuple[str, Module]]:
     for file in sorted(tree.files, key=lambda name: (name != "main.py", name)):
         if file.endswith(".py"):
-            with contextlib.suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-                yield file, ast.parse(tree.files[file])
+            yield file, read_module(tree.files[file])
+
+
+@lru_cache(2 * MAX_FILES)
+def read_module(source: bytes) -> Module:
+    """Once, since a campaign's programs share most of their files."""
+    try:
+        code = ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return Module([], [], set())
+    nodes = list(ast.walk(code))
+    named = ((name, number_in(node), node.lineno) for name, node in bindings(code))
+    defined = (node for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef))
+    numbers = (number_in(node) for node in nodes if isinstance(node, ast.Constant))
+    return Module(
+        [(name, number, line) for name, number, line in named if number is not None],
+        [(node.name, node.lineno) for node in defined if node.name.isascii()],
+        {abs(float(number)) for number in numbers if number is not None},
+    )
 
 
 def constants(tree: Tree) -> list[Constant]:
@@ -38,9 +65,7 @@ def constants(tree: Tree) -> list[Constant]:
         if not isinstance(value, list | dict):
             found.append(Constant(name, value, f"{PARAMS}:{line}"))
     for file, module in modules(tree):
-        for name, node in bindings(module):
-            if (number := number_in(node)) is not None:
-                found.append(Constant(name, number, f"{file}:{node.lineno}"))
+        found += [Constant(name, value, f"{file}:{n}") for name, value, n in module.constants]
     return found
 
 
@@ -74,11 +99,9 @@ def number_in(node: ast.expr) -> int | float | None:
 
 def numerals(tree: Tree) -> set[float]:
     """Every number that the code uses. One in a comment or a docstring does not count."""
-    nodes = (node for _, module in modules(tree) for node in ast.walk(module))
-    found = {number_in(node) for node in nodes if isinstance(node, ast.Constant)}
     others = (data for name, data in tree.files.items() if not name.endswith((".py", ".md")))
     texts = (data[:100_000].decode(errors="replace") for data in others if b"\0" not in data)
-    return {abs(float(n)) for n in found if n is not None} | numerals_in(" ".join(texts))
+    return numerals_in(" ".join(texts)).union(*(module.numerals for _, module in modules(tree)))
 
 
 def numerals_in(text: str) -> set[float]:
@@ -93,10 +116,9 @@ def add_code_facts(facts: Facts, programs: dict[str, Tree]) -> None:
             name = f"code.{arm}.{re.sub('[^A-Za-z0-9]', '_', each.name)}"
             facts.setdefault(name, Fact(literal(each.value)[:100], meaning, number, code=place))
     functions = [
-        (node.name, f"winner/{file}:{node.lineno}")
+        (name, f"winner/{file}:{line}")
         for file, module in modules(programs["winner"])
-        for node in ast.walk(module)
-        if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name.isascii()
+        for name, line in module.functions
     ]
     for name, where in functions[:MOST]:
         facts.setdefault(
