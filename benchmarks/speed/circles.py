@@ -9,7 +9,7 @@ from searches import by_agents, by_tuner
 def measure(rig):
     count = rig.size(60, 16)
     rounds = [
-        (evolve(rig, CIRCLES, count), by_agents(rig, CIRCLES, count)[0])
+        (evolve(rig, CIRCLES, count), by_agents(rig, CIRCLES, count, "lean")[0])
         for _ in range(rig.size(3, 1))
     ]
     theirs, ours = (middle(searches) for searches in zip(*rounds, strict=True))

@@ -29,6 +29,9 @@ class Author:
         if role == "propose":
             idea = {"title": self.prose(6), "hypothesis": self.prose(35), "plan": self.prose(150)}
             return json.dumps(idea | {"rubric": [self.prose(15) for _ in range(3)]})
+        if role == "improve":
+            idea = {"title": self.prose(6), "hypothesis": self.prose(35), "plan": self.prose(40)}
+            return json.dumps(idea | {"edits": [{"path": "main.py", "new": self.program()}]})
         if role == "check":
             items = range(1, int(re.search(r"each of the (\d+) items", prompt)[1]) + 1)
             judged = [{"item": item, "met": True, "reason": self.prose(15)} for item in items]

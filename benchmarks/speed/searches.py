@@ -14,13 +14,14 @@ from labwright.ledger.entries import Call, Idea, Trial
 SEARCH_ONLY = ("control.share=0", "autonomy=screen")
 
 
-def by_agents(rig, problem, candidates):
+def by_agents(rig, problem, candidates, cycle="full"):
     """The search, and what the model was asked. A candidate is done once it is checked."""
-    limits = f"budget.trials={candidates}", "budget.usd=100000"
+    limits = f"budget.trials={candidates}", "budget.usd=100000", f"agents.cycle={cycle}"
     with Model(problem) as model:
         run, ran = run_campaign(rig, problem.study(rig), *model.settings(), *limits, *SEARCH_ONLY)
     ideas = entries(run, Idea)
-    assert (outcomes := [idea.outcome for idea in ideas]) == ["accepted"] * candidates, outcomes
+    outcomes = [idea.outcome for idea in ideas]
+    assert sum(each in ("accepted", "behind") for each in outcomes) == candidates, outcomes
     ends = [idea.time for idea in ideas]
     calls = sum(call.time <= ends[-1] for call in entries(run, Call))
     return Search("api agent", ends, calls / candidates, ran.seconds), model.openings
