@@ -1,7 +1,7 @@
 BIN := .venv/bin
 BASE ?= python:3.12-slim
 
-.PHONY: setup demo test quick lint image worker-image agents bench constraints
+.PHONY: setup demo test quick lint image worker-image agents bench error-rates constraints
 
 setup: ## Install uv, the Python packages, bubblewrap and TeX
 	@scripts/setup
@@ -32,7 +32,11 @@ worker-image: ## Build the image for a Docker work pool, on the sandbox's
 agents: setup ## Install the tested versions of the four agent CLIs into .venv, with npm
 	@scripts/install-agents
 
-bench: setup ## Measure false claims, power and coverage
+bench: setup ## Measure speed, beside OpenEvolve
+	$(BIN)/python benchmarks/speed
+	$(BIN)/python benchmarks/allocation.py
+
+error-rates: setup ## Measure false claims, power and coverage
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/false_claims.py
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/coverage.py
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/nights.py

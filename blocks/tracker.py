@@ -15,6 +15,7 @@ log = logging.getLogger(__name__)
 
 INTERVAL_SECONDS = 2
 PATIENCE_SECONDS = 30
+SILENT_SECONDS = 20
 # A thread that wakes waits this long for one that computes, and a trial wakes dozens of times.
 SWITCH_SECONDS = 0.0005
 MLFLOW_DEFAULTS = {
@@ -47,6 +48,9 @@ class Tracker:
 
     def __exit__(self, *_: object) -> None:
         self._closing.set()
+        self._thread.join(SILENT_SECONDS)
+        if self._thread.is_alive():
+            log.warning("The results are written. Waiting for MLflow; Ctrl-C leaves it to `resume`.")
         progress = None
         while self._thread.is_alive() and progress != self._progress():
             progress = self._progress()

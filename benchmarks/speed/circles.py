@@ -15,6 +15,7 @@ def measure(rig):
     theirs, ours = (middle(searches) for searches in zip(*rounds, strict=True))
     yield from compare("Circles", ours, theirs)
     yield from theirs.details()
+    yield from compare("Circles", by_agents(rig, CIRCLES, count)[0], theirs)
     yield from compare("Circles", by_tuner(rig, CIRCLES, count), theirs)
 
 

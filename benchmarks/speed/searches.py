@@ -24,7 +24,7 @@ def by_agents(rig, problem, candidates, cycle="full"):
     assert sum(each in ("accepted", "behind") for each in outcomes) == candidates, outcomes
     ends = [idea.time for idea in ideas]
     calls = sum(call.time <= ends[-1] for call in entries(run, Call))
-    return Search("api agent", ends, calls / candidates, ran.seconds), model.openings
+    return Search(f"{cycle} cycle", ends, calls / candidates, ran.seconds), model.openings
 
 
 @cache
