@@ -50,7 +50,9 @@ class Tracker:
         self._closing.set()
         self._thread.join(SILENT_SECONDS)
         if self._thread.is_alive():
-            log.warning("The results are written. Waiting for MLflow; Ctrl-C leaves it to `resume`.")
+            log.warning(
+                "The results are written. Waiting for MLflow; Ctrl-C leaves it to `resume`."
+            )
         progress = None
         while self._thread.is_alive() and progress != self._progress():
             progress = self._progress()

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import contextmanager
+from functools import partial
 
 import requests
 from helpers import eventually, labwright, processes_with
@@ -22,7 +23,9 @@ class Servers:
 
     def api(self, path, method="POST", **body):
         auth = tuple(self.login.split(":"))
-        response = requests.request(method, f"{self.url}/api/{path}", json=body, auth=auth)
+        send = partial(requests.request, method, f"{self.url}/api/{path}", json=body, auth=auth)
+        # Prefect answers 503 while its database is busy, and its own clients try again.
+        (response,) = eventually(lambda: [r for r in [send()] if r.status_code != 503], 60, 0.5)
         assert response.ok, response.text
         return response.json() if response.content else None
 

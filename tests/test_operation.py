@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -28,6 +29,7 @@ from servers import servers_up
 from labwright.ledger.entries import Decision, Series, Setup, Start, Step, Trial, Turn
 
 pytestmark = pytest.mark.slow
+expect.set_options(timeout=30_000)  # The UI waits for a server that shares its cores.
 
 SLEEPER = "import time\ndef f(): time.sleep(50)"
 PUBLIC = {"data/public/a.txt": "a"}
@@ -188,7 +190,10 @@ def test_a_supervised_campaign_outlasts_the_server(servers, browser, tmp_path):
     servers.up()
     assert json.loads(labwright("approve", folder, "--json").stdout)["resumed"]
     eventually(lambda: "direction" in (result_of(folder)["reason"] or ""), 120)
-    servers.run_in("gated-", "Suspended")
+    # Prefect saves the form only after it has suspended the run.
+    keys = servers.run_in("gated-", "Suspended")["state"]["state_details"]["run_input_keyset"]
+    saved = partial(servers.api, f"flow_runs/{run['id']}/input/filter")
+    eventually(lambda: saved(prefix=keys["schema"]) and saved(prefix=keys["description"]), pause=1)
     with servers.page(browser, f"runs/flow-run/{run['id']}") as page:
         form = press(page, "Resume")
         expect(form).to_contain_text("2. Gain +")
