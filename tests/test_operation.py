@@ -254,7 +254,8 @@ def test_cancelling_in_the_ui_stops_every_sandbox(where, servers, browser, tmp_p
     with servers.page(browser, f"runs/flow-run/{run['id']}") as page:
         confirm(press(page, "Cancel"), "Cancel Flow Run")
     eventually(lambda: not sandboxes(study), 20)
-    servers.run_in(f"{where}-job", "Cancelled", seconds=30)
+    # Prefect calls a command's interrupt a crash, until the command corrects that.
+    eventually(lambda: servers.runs(f"{where}-job")[0]["state_name"] == "Cancelled", pause=0.5)
     (folder,) = tmp_path.glob(f"**/{run['name']}")
     eventually(lambda: result_of(folder)["status"] == "interrupted")
     assert not entries(folder, Trial)
