@@ -17,8 +17,7 @@ from labwright.agents.answers import A
 from labwright.agents.prompts import line
 from labwright.bench.folder import claim
 from labwright.campaign.consult import Timed, consulting
-from labwright.campaign.ideation.asking import UnansweredError
-from labwright.campaign.team.panel import Panel, SpentError, StoppedError
+from labwright.campaign.team.panel import Panel, SpentError, StoppedError, UnansweredError
 from labwright.campaign.team.turn import Question
 from labwright.errors import InputError
 from labwright.hashing import hash_values

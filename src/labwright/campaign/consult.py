@@ -13,8 +13,7 @@ from labwright.agents.job import Needs
 from labwright.agents.prompts import Prompts
 from labwright.campaign.doctor import check_agents
 from labwright.campaign.freezing import locked
-from labwright.campaign.ideation.asking import UnansweredError
-from labwright.campaign.team.panel import Panel, SpentError
+from labwright.campaign.team.panel import Panel, SpentError, UnansweredError
 from labwright.campaign.team.turn import Question
 from labwright.errors import InputError
 from labwright.gateway.purse import Purse, charge_abandoned

@@ -120,7 +120,5 @@ def end(campaign: Campaign, result: dict[str, Any], report: str | None = None) -
 def write_files(campaign: Campaign, result: dict[str, Any], report: str | None = None) -> Tree:
     texts = {"result.json": json.dumps(result, indent=2) + "\n", "report.html": report}
     files = Tree({name: text.encode() for name, text in texts.items() if text})
-    for name, content in files.files.items():  # Whole or not at all, since others watch them.
-        (draft := campaign.folder / f".{name}").write_bytes(content)
-        draft.replace(campaign.folder / name)
+    files.replace_in(campaign.folder)
     return files

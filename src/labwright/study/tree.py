@@ -56,6 +56,12 @@ class Tree:
     def write(self, folder: Path) -> None:
         unpack(self.files, folder)
 
+    def replace_in(self, folder: Path) -> None:
+        """Each top-level file whole or not at all, since others may be reading it."""
+        for name, content in self.files.items():
+            (draft := folder / f".{name}").write_bytes(content)
+            draft.replace(folder / name)
+
     def patch_from(self, old: "Tree") -> bytes:
         """A unified diff, for `git apply` or `patch -p1` in the program's folder."""
         names = sorted(old.files | self.files)

@@ -16,10 +16,9 @@ from labwright.campaign.consult import RanOutError
 from labwright.campaign.drafter.delivery import draft_study
 from labwright.campaign.drafter.material import Material, gather
 from labwright.campaign.drafter.rounds import MissingError
-from labwright.campaign.ideation.asking import UnansweredError
 from labwright.campaign.ideation.saved import Saved
 from labwright.campaign.scoring.documents import idea_text
-from labwright.campaign.team.panel import SpentError
+from labwright.campaign.team.panel import SpentError, UnansweredError
 from labwright.errors import AuditError, InputError
 from labwright.ledger.entries import Call, End
 from labwright.ledger.glance import NAME

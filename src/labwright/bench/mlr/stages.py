@@ -15,12 +15,11 @@ from labwright.bench.mlr.tasks import Task
 from labwright.bench.mlr.terms import campaign_terms, pool_terms
 from labwright.bench.result import Result, conclude, part_of
 from labwright.bench.runner import Contest, FailedError, Outcomes, draw
-from labwright.campaign.ideation.asking import UnansweredError
 from labwright.campaign.scoring import documents
 from labwright.campaign.scoring.documents import IDEA, PROPOSAL, Documents
 from labwright.campaign.scoring.scorer import score
 from labwright.campaign.scoring.stages import LATER
-from labwright.campaign.team.panel import SpentError
+from labwright.campaign.team.panel import SpentError, UnansweredError
 from labwright.facts.summary import Summary
 from labwright.ledger.opinions import StageName
 from labwright.ledger.outputs import Audit, Finalist, Manuscript

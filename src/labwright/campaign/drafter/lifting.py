@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 
 from labwright.errors import InputError
-from labwright.guest.workspace import MOUNT
 from labwright.study.data import mounted
 from labwright.study.load import Study, load_study
 
@@ -27,5 +26,4 @@ def outline_of(study: Study) -> str:
 
 
 def roots_of(study: Study) -> dict[str, Path]:
-    mounts = {f"mounts/{n.removeprefix(MOUNT)}": path for n, path in mounted(study.data).items()}
-    return {"code": study.folder} | mounts
+    return {"code": study.folder} | mounted(study.data)

@@ -8,10 +8,9 @@ from typing import Any, TypeVar
 from labwright.agents.answers import A, Answer
 from labwright.agents.prompts import line
 from labwright.campaign.ideation.gate import Gate
-from labwright.campaign.team.panel import Panel, SpentError
+from labwright.campaign.team.panel import Panel, SpentError, UnansweredError
 from labwright.campaign.team.turn import Question
 from labwright.campaign.team.workspace import listing
-from labwright.errors import MachineError
 from labwright.hashing import hash_values
 from labwright.ledger.outputs import Sketch
 from labwright.literature.work import Work
@@ -22,10 +21,6 @@ PREFIX = "pool-"
 IDEAS_A_TURN = 20
 METHODS_A_TURN = 5
 SHOWN_SEEDS, SHOWN_WORKS = 10, 28
-
-
-class UnansweredError(MachineError):
-    """An agent's answers were all malformed."""
 
 
 @dataclass(frozen=True)

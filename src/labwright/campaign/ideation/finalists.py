@@ -13,12 +13,11 @@ from labwright.campaign.ideation.asking import (
     METHODS_A_TURN,
     Ask,
     Asker,
-    UnansweredError,
     cited,
     described,
 )
 from labwright.campaign.ideation.shelf import works_in
-from labwright.campaign.team.panel import SpentError
+from labwright.campaign.team.panel import SpentError, UnansweredError
 from labwright.ideas.papers import distinct
 from labwright.ledger.exploring import Reach
 from labwright.ledger.outputs import Assessment, Finalist, Methodology, Novelty, Sketch

@@ -4,9 +4,11 @@ import json
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import PackageLoader
 
 from labwright.campaign.ideation.saved import NAME
+from labwright.report import templating
+from labwright.study.tree import Tree
 
 PAGE = "ideas.html"
 MEASURES = {
@@ -21,13 +23,7 @@ LABELS = {
     "distant": "distant from the retrieved papers",
 }
 NARROW = "The pool is narrow: its ideas are closer together than the papers are."
-TEMPLATES = Environment(
-    loader=PackageLoader("labwright.campaign.ideation"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+TEMPLATES = templating.TEMPLATES.overlay(loader=PackageLoader("labwright.campaign.ideation"))
 
 
 def profile_rows(profile: dict[str, Any]) -> list[list[str]]:
@@ -45,6 +41,4 @@ def write_files(folder: Path, saved: dict[str, Any]) -> None:
         saved, rows=rows, labels=LABELS, narrow=NARROW
     )
     texts = {NAME: json.dumps(saved, indent=2, ensure_ascii=False) + "\n", PAGE: page}
-    for name, text in texts.items():  # Whole or not at all, since a campaign may be reading it.
-        (draft := folder / f".{name}").write_bytes(text.encode(errors="replace"))
-        draft.replace(folder / name)
+    Tree({name: text.encode(errors="replace") for name, text in texts.items()}).replace_in(folder)

@@ -13,11 +13,10 @@ from labwright.campaign.ideation.asking import (
     PREFIX,
     Ask,
     Asker,
-    UnansweredError,
 )
 from labwright.campaign.ideation.evolution import Evolution, generations_in, sketches_in, unrepeated
 from labwright.campaign.ideation.finalists import write_up
-from labwright.campaign.team.panel import Panel, SpentError
+from labwright.campaign.team.panel import Panel, SpentError, UnansweredError
 from labwright.campaign.team.workspace import listing
 from labwright.ledger.entries import Generation, Guidance, Pool, Turn
 from labwright.ledger.outputs import Finalist, Methodology, Sketch

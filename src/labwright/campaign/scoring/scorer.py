@@ -7,10 +7,9 @@ from pydantic import Field
 from labwright.agents.answers import Answer, Sentence
 from labwright.agents.pitches import Score
 from labwright.agents.seats import seat_for
-from labwright.campaign.ideation.asking import UnansweredError
 from labwright.campaign.scoring.documents import LONGEST, Documents, blinded
 from labwright.campaign.scoring.rubrics import RUBRICS, SUBJECTS
-from labwright.campaign.team.panel import Panel
+from labwright.campaign.team.panel import Panel, UnansweredError
 from labwright.campaign.team.turn import Question
 from labwright.hashing import hash_values
 from labwright.ledger.opinions import Mark, StageName, StageScore

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from labwright.campaign.ideation.asking import UnansweredError
 from labwright.campaign.scoring.documents import (
     IDEA,
     PROPOSAL,
@@ -12,7 +11,7 @@ from labwright.campaign.scoring.documents import (
     plans_of,
 )
 from labwright.campaign.scoring.scorer import score, scorer_of
-from labwright.campaign.team.panel import Panel, SpentError
+from labwright.campaign.team.panel import Panel, SpentError, UnansweredError
 from labwright.ledger.opinions import STAGES, StageName, StageScore, StageScores
 from labwright.ledger.record import Record
 

@@ -32,6 +32,10 @@ class SpentError(Exception):
     """A budget has run out. The step ends with what it has."""
 
 
+class UnansweredError(MachineError):
+    """An agent's answers were all malformed."""
+
+
 class StoppedError(Exception):
     """Another worker, or the user, has stopped the campaign."""
 
