@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+from contextlib import closing
+from labwright.ledger.store import Ledger
 import signal
 import socket
 import sqlite3
@@ -137,6 +139,33 @@ def test_mlflow_has_the_campaign_its_steps_and_its_candidates(finished, home):
         == json.loads(done.stdout)["final"]["winner"]["mean"]
     )
     assert len(client.get_metric_history(parent.info.run_id, "best_so_far/search")) == 12
+
+
+@slow
+def test_our_own_store_gets_the_same_runs_as_one_that_is_written_by_the_client(
+    finished, home, tmp_path
+):
+    from labwright.blocks.mlflow_mirror import Mirror
+    from labwright.blocks.tracking import Tracking
+
+    def children_in(database, name):
+        client, _, children = mlflow_runs(f"sqlite:///{database}", run.with_name(name))
+        shown = {}
+        for child in children:
+            info, data = child.info, child.data
+            del data.tags["mlflow.parentRunId"]
+            curves = {name: client.get_metric_history(info.run_id, name) for name in data.metrics}
+            points = {name: {(m.step, m.timestamp, m.value) for m in curves[name]} for name in curves}
+            place = info.artifact_uri.replace(info.run_id, "")
+            shown[info.run_name] = data.to_dictionary(), points, info.status, info.end_time, place
+        return shown
+
+    run, ours = finished[0], home / "mlflow/mlflow.db"
+    theirs = shutil.copy(ours, tmp_path)
+    with closing(Ledger(run)) as ledger:
+        tracking = Tracking(uri=f"sqlite:///{theirs}", experiment="Another")
+        assert not Mirror(tracking, ledger.record, run.with_name("again")).sync()
+    assert children_in(ours, run.name) == children_in(theirs, "again") != {}
 
 
 @slow

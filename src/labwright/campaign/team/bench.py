@@ -101,11 +101,11 @@ class SearchBench(Bench):
             arm="search",
             seed=self.campaign.settings.seed,
             number=len(self.candidates) + 1,
-            program=ledger.add_tree(program),
+            program=ledger.add_tree(program, later=True),
             params=program.params,
             cycle=cycle,
         )
-        self.candidates[program.hash] = ledger.append(candidate)
+        self.candidates[program.hash] = ledger.append(candidate, later=True)
         self.fertile.add(cycle)
 
 

@@ -55,7 +55,7 @@ class Pairs:
     def _work(self, worker: int) -> None:
         while cycle := self.rota.next_cycle(worker):
             idea = self._attempt(cycle)
-            self.campaign.ledger.append(idea)
+            self.campaign.ledger.append(idea, later=True)  # Its turns and trials give it again.
             self.rota.finished(cycle)
             self.repeats.in_hand.pop(cycle.number, None)
             ideas = Ideas(self.record)

@@ -69,7 +69,7 @@ class Rota:
         # A person's test and a pool's component are checked whatever they score.
         lean = self.settings.agents.cycle == "lean" and not request and "finalist" not in place
         cycle = Cycle(**place, parent=parent, other=other, request=request, lean=lean)
-        return self.campaign.ledger.append(cycle)
+        return self.campaign.ledger.append(cycle, later=True)
 
     def _must_wait(self) -> bool:
         """Other ideas would take the budget from the pool's remaining components."""

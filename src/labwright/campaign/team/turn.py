@@ -73,6 +73,8 @@ class Sitting:
 
     def take(self, question: Question[A], prompt: str, tree: Tree) -> Turn:
         began = time.monotonic()
+        if not self.line:  # What led to a turn is otherwise saved with its first call.
+            self.panel.ledger.save()
         reply = self._run(question, prompt, tree)
         text = answer_in(reply.files) or reply.message
         after, answer, error = tree, None, None
@@ -100,7 +102,7 @@ class Sitting:
             else "malformed",
             error=error,
             answer=answer,
-            workspace=ledger.add_tree(after),
+            workspace=ledger.add_tree(after, later=True),
             texts={name: hash_bytes(blob) for name, blob in blobs.items()},
             cost_usd=self.line.cost_usd if self.line else 0,
             seconds=round(time.monotonic() - began, 3),
