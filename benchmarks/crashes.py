@@ -34,12 +34,14 @@ from labwright.audit.run import audit_run
 from labwright.campaign.begin import continued_campaign, new_campaign
 from labwright.campaign.stage import Stage
 from labwright.cli.main import app
+from labwright.configure import load_settings
 from labwright.guest.warden import PR_SET_CHILD_SUBREAPER, prctl
 from labwright.home import home
-from labwright.ledger.entries import Call, Rerun, Step, Trial, Turn
+from labwright.ledger.entries.campaign import Rerun, Step
+from labwright.ledger.entries.trials import Trial
+from labwright.ledger.entries.turns import Call, Turn
 from labwright.ledger.glance import NAME
 from labwright.ledger.store import Ledger
-from labwright.settings import load_settings
 from labwright.study.load import load_study
 
 PLACES = [

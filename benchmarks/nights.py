@@ -12,8 +12,8 @@ from false_claims import CLASSIFIER, ITEMS_EVALUATOR, SPEC
 from simulation import DirectExecutor, reach_verdicts, simulated_study
 
 from labwright.campaign.begin import next_campaign
+from labwright.configure import load_settings
 from labwright.facts.final import FinalResult
-from labwright.settings import load_settings
 from labwright.stats.verdict import ALPHA
 
 EVALUATOR = ITEMS_EVALUATOR.replace("RESULT", "(s > 0) == y")

@@ -6,8 +6,8 @@ from collections import Counter
 from simulation import reach_verdicts, simulated_study
 
 from labwright.campaign.begin import new_campaign
+from labwright.configure import load_settings
 from labwright.facts.final import FinalResult
-from labwright.settings import load_settings
 from labwright.study.load import load_study
 
 PROGRAM = "import numpy as np\ndef order(seed): return np.sort(np.random.rand(200_000))[:1]"

@@ -8,7 +8,7 @@ from prefect.runtime import flow_run
 from labwright.campaign import budget
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.progress import Progress
-from labwright.ledger.entries import End
+from labwright.ledger.entries.campaign import End
 
 LOW_SHARE = 0.75
 

@@ -8,7 +8,8 @@ from labwright.campaign.progress import Progress
 from labwright.facts.labels import label
 from labwright.facts.summary import cost_usd
 from labwright.facts.text import counted, duration
-from labwright.ledger.entries import Call, Trial
+from labwright.ledger.entries.trials import Trial
+from labwright.ledger.entries.turns import Call
 from labwright.ledger.outputs import Audit
 from labwright.ledger.record import Record
 

@@ -8,7 +8,7 @@ from pydantic import Field, create_model
 
 from labwright.blocks import markdown
 from labwright.campaign.gates import MAX_WORDS, answer_to
-from labwright.ledger.entries import Decision, Wait
+from labwright.ledger.entries.people import Decision, Wait
 
 
 def ask(wait: Wait) -> Decision:

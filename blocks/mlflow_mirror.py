@@ -12,7 +12,10 @@ from mlflow.entities import Metric, Param, RunTag
 from labwright.blocks.tracking import Tracking
 from labwright.facts.summary import cost_usd
 from labwright.home import home
-from labwright.ledger.entries import Candidate, End, Entry, Idea, Setup, Step, Trial
+from labwright.ledger.entries.base import Entry
+from labwright.ledger.entries.campaign import End, Setup, Step
+from labwright.ledger.entries.search import Candidate, Idea
+from labwright.ledger.entries.trials import Trial
 from labwright.ledger.record import Record
 
 CAMPAIGN, ENTRY, CURSOR = "labwright.campaign", "labwright.entry", "labwright.mirrored"

@@ -12,11 +12,12 @@ from labwright.campaign.campaign import Campaign
 from labwright.campaign.gates import approve_study, choose_direction, sign_off
 from labwright.campaign.rerun import StepName
 from labwright.campaign.revision import revisions, rounds
+from labwright.configure import parse_assignment
 from labwright.errors import AuditError
 from labwright.flows.audit import audit_flow
 from labwright.flows.entry import Target, absolute, run_name
 from labwright.flows.hosting import host
-from labwright.settings import Plan, Settings, parse_assignment
+from labwright.settings import Plan, Settings
 from labwright.tasks.ablation import ablate
 from labwright.tasks.analysis import analyse
 from labwright.tasks.drafting import draft

@@ -13,7 +13,7 @@ from labwright.campaign.campaign import OPEN, Campaign
 from labwright.campaign.lifecycle import give_up
 from labwright.campaign.series import latest_in
 from labwright.errors import InputError
-from labwright.ledger.entries import Rerun
+from labwright.ledger.entries.campaign import Rerun
 from labwright.ledger.glance import glance, run_folders
 from labwright.settings import Settings
 

@@ -20,7 +20,7 @@ from labwright.campaign.progress import outcome
 from labwright.campaign.series import BusyError
 from labwright.flows.entry import Target, entered
 from labwright.ledger import inbox
-from labwright.ledger.entries import Decision, Wait
+from labwright.ledger.entries.people import Decision, Wait
 from labwright.settings import Settings
 
 

@@ -12,7 +12,9 @@ from scripted_team import METHODS, PROGRAM, STUDY, answer, brainstorm, implement
 from labwright.campaign.drafting import DRAFTING
 from labwright.campaign.exploration import EXPLORATION
 from labwright.campaign.selection import SELECTION
-from labwright.ledger.entries import Idea, Trial, Turn
+from labwright.ledger.entries.search import Idea
+from labwright.ledger.entries.trials import Trial
+from labwright.ledger.entries.turns import Turn
 from labwright.ledger.store import Ledger
 
 ONE = ["workers=1", "budget.ideas=1"]

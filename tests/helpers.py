@@ -28,9 +28,9 @@ from labwright.campaign.reviewing import REVIEW
 from labwright.campaign.revision import revisions, rounds
 from labwright.campaign.selection import SELECTION
 from labwright.campaign.writing import WRITING
+from labwright.configure import load_settings
 from labwright.errors import AuditError
 from labwright.ledger.store import Ledger
-from labwright.settings import load_settings
 from labwright.study.load import load_study
 from labwright.study.tree import Tree
 from labwright.trials.executor import LocalExecutor

@@ -12,7 +12,7 @@ from scripted_team import PROGRAM, STUDY, implement, team
 from labwright.agents.seats import PROGRAMS, agent_for
 from labwright.campaign.drafting import DRAFTING
 from labwright.errors import InputError
-from labwright.ledger.entries import Call, Turn
+from labwright.ledger.entries.turns import Call, Turn
 from labwright.ledger.store import Ledger
 from labwright.settings import Seat
 

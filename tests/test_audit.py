@@ -25,7 +25,8 @@ from helpers import (
 from labwright.audit.run import audit_run
 from labwright.facts.fact import claims_in
 from labwright.hashing import hash_values
-from labwright.ledger.entries import Step, Trial
+from labwright.ledger.entries.campaign import Step
+from labwright.ledger.entries.trials import Trial
 from labwright.ledger.record import GENESIS
 
 

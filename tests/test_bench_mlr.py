@@ -20,11 +20,11 @@ from labwright.campaign.scoring.documents import IDEA, PROPOSAL, blinded, plans_
 from labwright.campaign.scoring.stages import LACKING, score_campaign
 from labwright.cli import mlr_running
 from labwright.cli.main import app
+from labwright.configure import load_settings
 from labwright.errors import InputError
 from labwright.facts.text import to_tex
-from labwright.ledger.entries import Idea
+from labwright.ledger.entries.search import Idea
 from labwright.ledger.store import Ledger
-from labwright.settings import load_settings
 from labwright.study.tree import Tree
 
 TASKS = {

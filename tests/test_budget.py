@@ -19,7 +19,7 @@ from scripted_team import PROGRAM, STUDY, team
 
 from labwright.campaign.drafting import DRAFTING
 from labwright.errors import InputError
-from labwright.ledger.entries import Trial
+from labwright.ledger.entries.trials import Trial
 
 # As on a GPU, no seed repeats its score, so replays take all the repeats that they may.
 UNREPEATABLE = PRELUDE + "def f(): return P['x'] + P['y'] + int.from_bytes(os.urandom(2)) / 1e8"

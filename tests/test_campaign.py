@@ -21,9 +21,11 @@ from labwright.campaign.campaign import open_campaign
 from labwright.campaign.drafting import DRAFTING
 from labwright.campaign.lab import as_trial
 from labwright.campaign.race import Race
+from labwright.configure import load_settings
 from labwright.errors import InputError
-from labwright.ledger.entries import Candidate, Opening, Rerun, Step, Trial
-from labwright.settings import load_settings
+from labwright.ledger.entries.campaign import Rerun, Step
+from labwright.ledger.entries.search import Candidate
+from labwright.ledger.entries.trials import Opening, Trial
 from labwright.trials.outcome import Outcome
 
 pytestmark = pytest.mark.usefixtures("sandbox")

@@ -27,7 +27,9 @@ from helpers import (
     write_study,
 )
 
-from labwright.ledger.entries import Candidate, Step, Trial
+from labwright.ledger.entries.campaign import Step
+from labwright.ledger.entries.search import Candidate
+from labwright.ledger.entries.trials import Trial
 
 STEPS = [
     *("drafting", "exploration", "selection", "ablation", "final_evaluation", "analysis"),

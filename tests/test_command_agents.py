@@ -22,7 +22,7 @@ from helpers import (
 )
 from scripted_model import KEY
 
-from labwright.ledger.entries import End
+from labwright.ledger.entries.campaign import End
 
 slow = pytest.mark.slow
 

@@ -17,7 +17,7 @@ from helpers import (
 
 from labwright.audit.run import audit_run
 from labwright.errors import InputError
-from labwright.ledger.entries import Trial
+from labwright.ledger.entries.trials import Trial
 from labwright.study.load import load_study
 from labwright.trials.conditions import pooled
 

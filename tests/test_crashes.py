@@ -17,7 +17,8 @@ from labwright.campaign.drafting import DRAFTING
 from labwright.campaign.exploration import EXPLORATION
 from labwright.errors import InputError, MachineError
 from labwright.gateway.purse import Purse
-from labwright.ledger.entries import Call, Trial, Turn
+from labwright.ledger.entries.trials import Trial
+from labwright.ledger.entries.turns import Call, Turn
 from labwright.sandbox.docker import LABEL, Docker
 from labwright.study.load import load_study
 from labwright.trials.executor import LocalExecutor

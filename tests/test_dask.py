@@ -29,7 +29,8 @@ from scripted_team import PROGRAM, STUDY, implement, team
 
 from labwright.campaign.lab import Order
 from labwright.errors import InputError
-from labwright.ledger.entries import Call, Trial, Turn
+from labwright.ledger.entries.trials import Trial
+from labwright.ledger.entries.turns import Call, Turn
 from labwright.ledger.store import Ledger
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("sandbox")]

@@ -15,10 +15,10 @@ from labwright.campaign.drafter.delivery import budget_left, draft_study
 from labwright.campaign.drafter.material import gather
 from labwright.campaign.drafter.preview import preview
 from labwright.campaign.drafter.qualifying import FlawError, Qualifier
+from labwright.configure import load_settings
 from labwright.errors import InputError
 from labwright.importing.convert import import_task
 from labwright.importing.metrics import Wish
-from labwright.settings import load_settings
 from labwright.study.load import load_study
 from labwright.study.tree import Tree
 

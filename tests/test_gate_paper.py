@@ -15,7 +15,7 @@ from labwright.audit.paper import check_source
 from labwright.audit.run import audit_run
 from labwright.facts.catalogue import compute_facts
 from labwright.facts.summary import Summary
-from labwright.ledger.entries import Idea
+from labwright.ledger.entries.search import Idea
 from labwright.ledger.exploring import Reach
 from labwright.ledger.outputs import Manuscript
 from labwright.ledger.store import Ledger

@@ -8,15 +8,16 @@ import pytest
 from scripted_model import KEY
 
 from labwright.agents.seats import seat_for
+from labwright.configure import load_settings
 from labwright.errors import InputError, MachineError
 from labwright.gateway.line import Line
 from labwright.gateway.meter import Meter
 from labwright.gateway.purse import Purse
 from labwright.gateway.route import route_of
 from labwright.guest.proxy import Request
-from labwright.ledger.entries import Call
+from labwright.ledger.entries.turns import Call
 from labwright.ledger.store import Ledger
-from labwright.settings import Seat, load_settings
+from labwright.settings import Seat
 
 PATHS = {"anthropic": "/v1/messages?beta=true", "openai": "/v1/responses"}
 BODY = {"model": "a dearer one", "stream": True, "messages": [{"role": "user", "content": "Hi"}]}

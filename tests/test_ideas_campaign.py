@@ -13,12 +13,15 @@ from labwright.campaign.drafting import DRAFTING
 from labwright.campaign.exploration import EXPLORATION
 from labwright.campaign.gates import GateError, answer_to, approve_study
 from labwright.campaign.ideation.saved import read_finalists
+from labwright.configure import load_settings
 from labwright.errors import InputError
 from labwright.ledger import inbox
-from labwright.ledger.entries import Cycle, Generation, Guidance, Idea, Pool, Turn
+from labwright.ledger.entries.people import Guidance
+from labwright.ledger.entries.pools import Generation, Pool
+from labwright.ledger.entries.search import Cycle, Idea
+from labwright.ledger.entries.turns import Turn
 from labwright.ledger.outputs import Exploration
 from labwright.ledger.store import Ledger
-from labwright.settings import load_settings
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 

@@ -16,9 +16,10 @@ from labwright.campaign.ideation.pool import most_turns
 from labwright.cli import ideation
 from labwright.cli.status import show_campaign
 from labwright.cli.terminal import Terminal
+from labwright.configure import load_settings
 from labwright.errors import InputError, MachineError
-from labwright.ledger.entries import Pool, Turn
-from labwright.settings import load_settings
+from labwright.ledger.entries.pools import Pool
+from labwright.ledger.entries.turns import Turn
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 

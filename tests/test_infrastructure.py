@@ -14,7 +14,7 @@ from conftest import missing
 from helpers import KNOBS, QUICK, SLOPE, entries, labwright, result_of, write_study
 from servers import servers_up
 
-from labwright.ledger.entries import Trial
+from labwright.ledger.entries.trials import Trial
 
 pytestmark = pytest.mark.slow
 

@@ -7,7 +7,9 @@ from helpers import entries
 from scripted_team import answer, attack, implement, inspect, write
 
 from labwright.facts.ideas import Ideas
-from labwright.ledger.entries import Cycle, Dismissal, Idea, Trial, Turn
+from labwright.ledger.entries.search import Cycle, Dismissal, Idea
+from labwright.ledger.entries.trials import Trial
+from labwright.ledger.entries.turns import Turn
 
 MARKED = "def evaluate(t): return {'score': t.call('f')}  # SECRET"
 

@@ -18,7 +18,8 @@ from labwright.campaign.drafting import DRAFTING
 from labwright.campaign.exploration import EXPLORATION
 from labwright.campaign.team.edits import edited
 from labwright.facts.ideas import Ideas
-from labwright.ledger.entries import Call, Cycle, Idea, Turn
+from labwright.ledger.entries.search import Cycle, Idea
+from labwright.ledger.entries.turns import Call, Turn
 from labwright.ledger.store import Ledger
 from labwright.study.tree import Tree
 

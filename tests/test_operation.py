@@ -26,7 +26,11 @@ from scripted_model import KEY
 from scripted_team import PROGRAM, STUDY, answer, team, write
 from servers import servers_up
 
-from labwright.ledger.entries import Decision, Series, Setup, Start, Step, Trial, Turn
+from labwright.ledger.entries.campaign import Setup, Start, Step
+from labwright.ledger.entries.people import Decision
+from labwright.ledger.entries.series import Series
+from labwright.ledger.entries.trials import Trial
+from labwright.ledger.entries.turns import Turn
 
 pytestmark = pytest.mark.slow
 expect.set_options(timeout=30_000)  # The UI waits for a server that shares its cores.

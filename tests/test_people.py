@@ -22,9 +22,11 @@ from scripted_team import PROGRAM, STUDY, check, propose, team
 
 from labwright.audit.run import audit_run
 from labwright.campaign.campaign import open_campaign
+from labwright.configure import load_settings
 from labwright.facts.ideas import Ideas
-from labwright.ledger.entries import Cycle, Decision, Guidance, Opening, Trial, Wait
-from labwright.settings import load_settings
+from labwright.ledger.entries.people import Decision, Guidance, Wait
+from labwright.ledger.entries.search import Cycle
+from labwright.ledger.entries.trials import Opening, Trial
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 

@@ -15,7 +15,9 @@ from scripted_team import PROGRAM, STUDY, answer, implement, team, write
 from labwright.facts.summary import Summary
 from labwright.facts.text import ASCII, SYMBOLS, to_tex
 from labwright.hashing import hash_bytes
-from labwright.ledger.entries import Candidate, Files, Trial
+from labwright.ledger.entries.campaign import Files
+from labwright.ledger.entries.search import Candidate
+from labwright.ledger.entries.trials import Trial
 from labwright.ledger.record import Record
 from labwright.ledger.store import Ledger
 from labwright.report.latex import paper_html

@@ -10,8 +10,8 @@ from scripted_team import answer, team
 
 from labwright.cli import reviews
 from labwright.cli.terminal import Terminal
+from labwright.configure import load_settings
 from labwright.errors import InputError
-from labwright.settings import load_settings
 from labwright.study.tree import Tree
 
 CLAIM = "Smoothing raises accuracy to 0.912 on held-out digits"

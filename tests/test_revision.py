@@ -22,7 +22,9 @@ from labwright.campaign.lifecycle import agents_have_work
 from labwright.campaign.referee.case import run_case
 from labwright.cli.conduct import show_ending
 from labwright.cli.terminal import Terminal
-from labwright.ledger.entries import Draft, Step, Trial
+from labwright.ledger.entries.campaign import Step
+from labwright.ledger.entries.trials import Trial
+from labwright.ledger.entries.writing import Draft
 
 NAME, ADDED = "Summed parts", "The parts are summed in order."
 TEST = {"question": "Is a low rate as good?", "changes": {"rate": 0.02}}

@@ -19,9 +19,11 @@ from scripted_team import PROGRAM, STUDY, check, team
 
 from labwright.campaign.begin import next_campaign
 from labwright.campaign.series import BusyError
+from labwright.configure import load_settings
 from labwright.errors import InputError
-from labwright.ledger.entries import Candidate, Cycle, Opening, Series, Trial
-from labwright.settings import load_settings
+from labwright.ledger.entries.search import Candidate, Cycle
+from labwright.ledger.entries.series import Series
+from labwright.ledger.entries.trials import Opening, Trial
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 

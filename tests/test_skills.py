@@ -17,8 +17,8 @@ from labwright.campaign.skills.identities import Identity, decide
 from labwright.campaign.skills.weaknesses import MAX_PARTS, parts_of
 from labwright.cli.skills import skill_named, use_skill
 from labwright.cli.terminal import Terminal
+from labwright.configure import load_settings
 from labwright.errors import InputError
-from labwright.settings import load_settings
 from labwright.study.tree import Tree
 
 KEY = "sk-" + "a1" * 20

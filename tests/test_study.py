@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 from helpers import KNOBS, run_trial, score, write_study
 
+from labwright.configure import load_settings
 from labwright.errors import InputError
 from labwright.inputs import read_text
 from labwright.literature.bibliography import parse_bibliography
 from labwright.literature.verify import Verification
 from labwright.paper.references import as_source
-from labwright.settings import load_settings
 from labwright.study import data
 from labwright.study.load import load_program, load_study
 from labwright.study.overlap import check_overlap

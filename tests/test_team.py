@@ -28,9 +28,12 @@ from labwright.campaign.campaign import open_campaign
 from labwright.campaign.drafting import DRAFTING
 from labwright.campaign.exploration import EXPLORATION
 from labwright.campaign.team.workspace import as_tree
+from labwright.configure import load_settings
 from labwright.errors import InputError, MachineError
-from labwright.ledger.entries import Call, Candidate, Cycle, Idea, Opening, Rerun, Turn
-from labwright.settings import load_settings
+from labwright.ledger.entries.campaign import Rerun
+from labwright.ledger.entries.search import Candidate, Cycle, Idea
+from labwright.ledger.entries.trials import Opening
+from labwright.ledger.entries.turns import Call, Turn
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 

@@ -13,9 +13,12 @@ from scripted_team import audit, draft, role_in
 from labwright.audit.run import audit_run
 from labwright.campaign.campaign import open_campaign
 from labwright.campaign.lifecycle import preflight
+from labwright.configure import load_settings
 from labwright.errors import InputError
-from labwright.ledger.entries import Critique, Rerun, Step, Trial, Turn
-from labwright.settings import load_settings
+from labwright.ledger.entries.campaign import Rerun, Step
+from labwright.ledger.entries.trials import Trial
+from labwright.ledger.entries.turns import Turn
+from labwright.ledger.entries.writing import Critique
 
 pytestmark = pytest.mark.usefixtures("tex")
 

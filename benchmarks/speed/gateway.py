@@ -13,11 +13,11 @@ from problems import TRIVIAL
 
 from labwright.agents.api import open_door
 from labwright.agents.seats import seat_for
+from labwright.configure import load_settings
 from labwright.gateway.line import Line
 from labwright.gateway.purse import Purse
 from labwright.gateway.route import route_of
 from labwright.ledger.store import Ledger
-from labwright.settings import load_settings
 
 PROMPT = "# Your role: attack\n" + "A prompt of about forty thousand bytes. " * 1000
 BODY = json.dumps({"model": "m", "stream": True, "messages": [{"role": "user", "content": PROMPT}]})

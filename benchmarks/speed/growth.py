@@ -8,7 +8,7 @@ from problems import TRIVIAL
 from rig import pace, run_campaign
 from searches import search_ends
 
-from labwright.ledger.entries import End
+from labwright.ledger.entries.campaign import End
 
 
 @cache

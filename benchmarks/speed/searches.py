@@ -8,7 +8,9 @@ from model import Model
 from problems import TRIVIAL
 from rig import run_campaign
 
-from labwright.ledger.entries import Call, Idea, Trial
+from labwright.ledger.entries.search import Idea
+from labwright.ledger.entries.trials import Trial
+from labwright.ledger.entries.turns import Call
 
 # The peer has no control arm, and stops after its search.
 SEARCH_ONLY = ("control.share=0", "autonomy=screen")

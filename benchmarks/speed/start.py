@@ -9,7 +9,7 @@ from rig import labwright, run_campaign
 from searches import SEARCH_ONLY
 
 from labwright.home import home
-from labwright.ledger.entries import Trial
+from labwright.ledger.entries.trials import Trial
 
 
 def measure(rig):

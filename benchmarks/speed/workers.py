@@ -17,9 +17,9 @@ from labwright.campaign.campaign import make_executor
 from labwright.campaign.drafting import DRAFTING
 from labwright.campaign.exploration import EXPLORATION
 from labwright.campaign.team.crew import Crew
+from labwright.configure import load_settings
 from labwright.ideas.embedder import open_embedder
-from labwright.ledger.entries import Cycle
-from labwright.settings import load_settings
+from labwright.ledger.entries.search import Cycle
 from labwright.study.load import load_study
 from labwright.trials.outcome import Outcome
 

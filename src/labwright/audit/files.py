@@ -13,7 +13,8 @@ from labwright.facts.summary import Summary
 from labwright.guest.workspace import inner_path
 from labwright.hashing import hash_bytes
 from labwright.ledger import glance
-from labwright.ledger.entries import End, Trial
+from labwright.ledger.entries.campaign import End
+from labwright.ledger.entries.trials import Trial
 from labwright.ledger.files import differences, read_plain
 from labwright.ledger.outputs import Analysis, Finding
 from labwright.ledger.record import Record

@@ -8,7 +8,7 @@ from labwright.audit.document import FACT, Document
 from labwright.facts.exploring import winners_reach
 from labwright.facts.people import disclosures
 from labwright.facts.writing import standing_errors
-from labwright.ledger.entries import FollowUp
+from labwright.ledger.entries.writing import FollowUp
 from labwright.ledger.outputs import Finding
 
 

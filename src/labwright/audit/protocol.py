@@ -9,7 +9,9 @@ from labwright.facts.scores import sample_of, values
 from labwright.facts.summary import Summary
 from labwright.hashing import hash_values
 from labwright.ledger import glance
-from labwright.ledger.entries import Cycle, Decision, Idea, Opening, Trial
+from labwright.ledger.entries.people import Decision
+from labwright.ledger.entries.search import Cycle, Idea
+from labwright.ledger.entries.trials import Opening, Trial
 from labwright.ledger.outputs import Exploration, Finding, Replays
 from labwright.ledger.record import Record
 from labwright.stats.verdict import opening_alpha

@@ -8,7 +8,7 @@ from labwright.audit.cast import OURS, Cast, is_hedged
 from labwright.audit.document import FACT, Passage
 from labwright.facts.exploring import winners_reach
 from labwright.facts.ideas import is_untested
-from labwright.ledger.entries import Idea
+from labwright.ledger.entries.search import Idea
 from labwright.ledger.outputs import Finding, Library
 
 KINDS = (

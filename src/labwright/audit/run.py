@@ -13,7 +13,8 @@ from labwright.audit.versions import check_version, measure_edits
 from labwright.facts.summary import Summary
 from labwright.hashing import hash_bytes
 from labwright.ledger import glance
-from labwright.ledger.entries import Step, Trial
+from labwright.ledger.entries.campaign import Step
+from labwright.ledger.entries.trials import Trial
 from labwright.ledger.files import is_edited, read_plain
 from labwright.ledger.outputs import Audit, Finding, Manuscript
 from labwright.ledger.record import Record

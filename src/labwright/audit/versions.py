@@ -11,7 +11,7 @@ from labwright.facts.evidence import evidence_map
 from labwright.facts.fact import Facts
 from labwright.facts.summary import Summary
 from labwright.facts.text import counted
-from labwright.ledger.entries import Step
+from labwright.ledger.entries.campaign import Step
 from labwright.ledger.files import differences, is_edited, read_plain
 from labwright.ledger.outputs import Edits, Finding, Manuscript
 from labwright.ledger.record import Record

@@ -10,7 +10,8 @@ from labwright.campaign.campaign import setup_of
 from labwright.campaign.team.panel import Panel
 from labwright.errors import InputError
 from labwright.ledger import glance
-from labwright.ledger.entries import Setup, Subject
+from labwright.ledger.entries.campaign import Setup
+from labwright.ledger.entries.pools import Subject
 from labwright.ledger.store import Ledger
 from labwright.settings import Role, Seat, Settings
 

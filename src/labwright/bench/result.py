@@ -10,7 +10,7 @@ from labwright.bench.figures import Figure, percent_of
 from labwright.bench.folder import described
 from labwright.bench.runner import Outcomes
 from labwright.campaign.team.panel import Panel
-from labwright.ledger.entries import Call, Turn
+from labwright.ledger.entries.turns import Call, Turn
 from labwright.ledger.record import Record
 
 T = TypeVar("T")

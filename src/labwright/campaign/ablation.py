@@ -12,7 +12,7 @@ from labwright.campaign.team.variants import Variants, build_variants
 from labwright.facts.scores import by_program, mean_gain
 from labwright.facts.search import SearchResult
 from labwright.facts.text import counted
-from labwright.ledger.entries import Trial
+from labwright.ledger.entries.trials import Trial
 from labwright.ledger.outputs import Ablations, Selection
 from labwright.study.spec import Knob, Params
 from labwright.study.tree import Tree

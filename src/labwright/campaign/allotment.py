@@ -5,7 +5,8 @@ from bisect import bisect
 
 from labwright.campaign.campaign import Campaign
 from labwright.errors import InputError
-from labwright.ledger.entries import Step, Trial
+from labwright.ledger.entries.campaign import Step
+from labwright.ledger.entries.trials import Trial
 
 DETERMINISTIC_SEEDS = 2
 FEW_SEEDS = 5

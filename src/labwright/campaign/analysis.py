@@ -7,7 +7,7 @@ from labwright.facts.final import FinalResult
 from labwright.facts.ideas import Ideas
 from labwright.facts.search import SearchResult, analyse
 from labwright.facts.text import counted
-from labwright.ledger.entries import Opening
+from labwright.ledger.entries.trials import Opening
 from labwright.ledger.outputs import Analysis, FinalEvaluation
 
 

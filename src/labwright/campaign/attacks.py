@@ -8,7 +8,7 @@ from labwright.campaign.lab import Order
 from labwright.errors import InputError
 from labwright.facts.final import compare
 from labwright.facts.scores import broken_guards, layout_of, mean_gain
-from labwright.ledger.entries import Trial
+from labwright.ledger.entries.trials import Trial
 from labwright.trials.outcome import Twist
 
 ALPHA = 0.01

@@ -18,7 +18,8 @@ from labwright.campaign.freezing import InUseError, freeze
 from labwright.campaign.rerun import check_change
 from labwright.campaign.series import Legacy, inherit, latest_in, study_lock
 from labwright.errors import InputError
-from labwright.ledger.entries import Rerun, Series, Setup
+from labwright.ledger.entries.campaign import Rerun, Setup
+from labwright.ledger.entries.series import Series
 from labwright.ledger.record import Record
 from labwright.sandbox.choose import trial_sandbox
 from labwright.settings import Settings

@@ -13,7 +13,9 @@ from labwright.campaign.allotment import (
 )
 from labwright.campaign.campaign import Campaign
 from labwright.facts.summary import cost_usd
-from labwright.ledger.entries import Call, Rerun, Step, Trial
+from labwright.ledger.entries.campaign import Rerun, Step
+from labwright.ledger.entries.trials import Trial
+from labwright.ledger.entries.turns import Call
 from labwright.ledger.record import Record
 
 MEASURING_STEPS = ("drafting", "exploration", "ablation", "final_evaluation", "analysis")

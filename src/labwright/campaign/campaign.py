@@ -18,7 +18,8 @@ from labwright.errors import InputError, require_extra
 from labwright.gateway.purse import charge_abandoned
 from labwright.hashing import derive_seed
 from labwright.ledger import glance, registry
-from labwright.ledger.entries import SERIES_USD, End, Packages, Rerun, Series, Setup, Step
+from labwright.ledger.entries.campaign import End, Packages, Rerun, Setup, Step
+from labwright.ledger.entries.series import SERIES_USD, Series
 from labwright.ledger.record import Record
 from labwright.ledger.store import Ledger
 from labwright.paper.compile import has_tex

@@ -17,7 +17,7 @@ from labwright.campaign.team.panel import Panel, SpentError, UnansweredError
 from labwright.campaign.team.turn import Question
 from labwright.errors import InputError
 from labwright.gateway.purse import Purse, charge_abandoned
-from labwright.ledger.entries import Rerun
+from labwright.ledger.entries.campaign import Rerun
 from labwright.ledger.store import Ledger
 from labwright.sandbox.base import Sandbox
 from labwright.sandbox.choose import choose_sandbox

@@ -17,7 +17,8 @@ from labwright.campaign.team.workspace import flaw_in
 from labwright.errors import InputError
 from labwright.facts.scores import all_equal, deviation, layout_of, values
 from labwright.facts.text import duration
-from labwright.ledger.entries import Arm, Trial
+from labwright.ledger.entries.search import Arm
+from labwright.ledger.entries.trials import Trial
 from labwright.ledger.outputs import Qualification
 from labwright.study.editable import broken_copy
 from labwright.study.overlap import check_overlap

@@ -13,7 +13,8 @@ from labwright.campaign.team.pairs import Pairs
 from labwright.facts.ideas import Ideas
 from labwright.facts.scores import BySeed, mean_gain, values
 from labwright.facts.text import counted
-from labwright.ledger.entries import Guidance, Trial
+from labwright.ledger.entries.people import Guidance
+from labwright.ledger.entries.trials import Trial
 from labwright.ledger.outputs import Exploration, Qualification
 from labwright.search.lineages import eligible
 

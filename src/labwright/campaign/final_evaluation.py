@@ -17,7 +17,7 @@ from labwright.facts.search import SearchResult
 from labwright.facts.summary import count_openings
 from labwright.hashing import hash_values
 from labwright.home import home
-from labwright.ledger.entries import Opening, Trial
+from labwright.ledger.entries.trials import Opening, Trial
 from labwright.ledger.outputs import Ablations, FinalEvaluation, Qualification, Selection
 from labwright.ledger.record import Record
 from labwright.stats.power import power, seeds_needed

@@ -3,7 +3,7 @@
 from labwright.campaign import budget
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.lab import Order
-from labwright.ledger.entries import Asker, FollowUp
+from labwright.ledger.entries.writing import Asker, FollowUp
 from labwright.ledger.outputs import Experiment
 
 

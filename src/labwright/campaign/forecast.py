@@ -13,7 +13,7 @@ from labwright.campaign.final_evaluation import DISCOUNT
 from labwright.campaign.lab import Order
 from labwright.campaign.sensitivity import Sensitivity, sensitivity, useful_gain
 from labwright.facts.scores import deviation, mean_gain, values
-from labwright.ledger.entries import Trial
+from labwright.ledger.entries.trials import Trial
 from labwright.search.tuner import Tuner
 from labwright.stats.power import seeds_needed
 from labwright.stats.verdict import ALPHA

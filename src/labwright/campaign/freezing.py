@@ -12,7 +12,7 @@ from labwright import __version__
 from labwright.campaign.series import Legacy
 from labwright.errors import InputError
 from labwright.ledger import glance
-from labwright.ledger.entries import Setup, Start
+from labwright.ledger.entries.campaign import Setup, Start
 from labwright.ledger.record import Record
 from labwright.ledger.store import Ledger
 from labwright.literature.pdfs import read_pdf

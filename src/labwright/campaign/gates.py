@@ -10,7 +10,9 @@ from labwright.errors import InputError
 from labwright.facts.people import REFUSED, decision_on
 from labwright.hashing import hash_values
 from labwright.ledger import inbox
-from labwright.ledger.entries import Decision, Draft, Gate, Step, Wait
+from labwright.ledger.entries.campaign import Step
+from labwright.ledger.entries.people import Decision, Gate, Wait
+from labwright.ledger.entries.writing import Draft
 from labwright.ledger.outputs import Exploration
 from labwright.ledger.record import Record
 from labwright.trials.outcome import printable

@@ -8,7 +8,7 @@ from typing import Protocol, get_args
 
 from labwright.errors import InputError
 from labwright.hashing import hash_bytes
-from labwright.ledger.entries import ARTEFACTS, Opening, Purpose, Trial
+from labwright.ledger.entries.trials import ARTEFACTS, Opening, Purpose, Trial
 from labwright.ledger.record import Record
 from labwright.ledger.store import Ledger
 from labwright.study.data import DataWatch

@@ -19,7 +19,8 @@ from labwright.errors import AuditError, InputError, MachineError
 from labwright.facts.result import full_result, progress_result, screen_result
 from labwright.facts.summary import Summary
 from labwright.ledger import inbox
-from labwright.ledger.entries import Decision, End, Guidance, Rerun
+from labwright.ledger.entries.campaign import End, Rerun
+from labwright.ledger.entries.people import Decision, Guidance
 from labwright.sandbox.packages import install
 from labwright.study.tree import Tree
 

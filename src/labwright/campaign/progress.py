@@ -8,7 +8,9 @@ from labwright.campaign.campaign import Campaign
 from labwright.facts.ideas import Ideas
 from labwright.facts.summary import Summary, cost_usd
 from labwright.facts.text import counted, duration
-from labwright.ledger.entries import End, Trial, Turn
+from labwright.ledger.entries.campaign import End
+from labwright.ledger.entries.trials import Trial
+from labwright.ledger.entries.turns import Turn
 from labwright.ledger.record import Record
 
 STEP_OF = {"search": "exploration", "control": "exploration", "final": "final_evaluation"}

@@ -7,11 +7,13 @@ from pathlib import Path
 from labwright.campaign.begin import continued_campaign
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.gates import plain_words
+from labwright.configure import find_config, load_settings
 from labwright.errors import InputError
 from labwright.inputs import read_mapping
 from labwright.ledger import inbox
-from labwright.ledger.entries import Decision, Rerun
-from labwright.settings import Settings, find_config, load_settings
+from labwright.ledger.entries.campaign import Rerun
+from labwright.ledger.entries.people import Decision
+from labwright.settings import Settings
 
 
 @contextmanager

@@ -7,7 +7,9 @@ from labwright.campaign import budget
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.lab import Order
 from labwright.facts.scores import BySeed, broken_guards
-from labwright.ledger.entries import Arm, Candidate, Heritage, Trial
+from labwright.ledger.entries.search import Arm, Candidate
+from labwright.ledger.entries.series import Heritage
+from labwright.ledger.entries.trials import Trial
 from labwright.search.halving import divide_budget, leads, ranked, unseats
 from labwright.search.tuner import Tuner
 from labwright.study.spec import Params

@@ -11,7 +11,7 @@ from labwright.campaign.stage import Done, Stage
 from labwright.errors import InputError
 from labwright.facts.replay import is_borne_out, repeats_exactly
 from labwright.facts.search import SearchResult
-from labwright.ledger.entries import Trial
+from labwright.ledger.entries.trials import Trial
 from labwright.ledger.outputs import Replays, Selection
 from labwright.ledger.record import Record
 from labwright.sandbox.choose import trial_sandbox

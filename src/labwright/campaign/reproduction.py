@@ -4,7 +4,7 @@ from pathlib import Path
 
 from labwright.errors import InputError
 from labwright.facts.reproduction import reproduction
-from labwright.ledger.entries import Trial
+from labwright.ledger.entries.trials import Trial
 from labwright.ledger.record import Record
 
 

@@ -24,7 +24,7 @@ from labwright.campaign.team.crew import Crew
 from labwright.facts.summary import Summary
 from labwright.facts.text import counted
 from labwright.facts.writing import current_draft
-from labwright.ledger.entries import Refereeing
+from labwright.ledger.entries.writing import Refereeing
 from labwright.ledger.opinions import StageScores
 from labwright.ledger.outputs import Audit, Review
 from labwright.ledger.reviews import Report

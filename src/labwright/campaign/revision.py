@@ -6,7 +6,8 @@ from labwright.campaign.campaign import Campaign
 from labwright.errors import AuditError
 from labwright.facts.writing import current_draft, standing_errors
 from labwright.hashing import hash_values
-from labwright.ledger.entries import Critique, Draft, Refereeing, Rerun
+from labwright.ledger.entries.campaign import Rerun
+from labwright.ledger.entries.writing import Critique, Draft, Refereeing
 from labwright.ledger.outputs import Audit, Finding, Manuscript, Review
 from labwright.ledger.record import Record
 

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from labwright.campaign.campaign import Campaign
 from labwright.facts.scores import deviation, layout_of, sample_of, values
-from labwright.ledger.entries import Trial
+from labwright.ledger.entries.trials import Trial
 from labwright.stats.power import detectable_parts
 from labwright.stats.verdict import ALPHA
 from labwright.study.data import data_files

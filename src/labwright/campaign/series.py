@@ -15,7 +15,9 @@ from labwright.facts.summary import cost_usd, count_openings, count_trials
 from labwright.hashing import hash_bytes
 from labwright.home import home
 from labwright.ledger import glance
-from labwright.ledger.entries import Arm, Heritage, Series, Setup
+from labwright.ledger.entries.campaign import Setup
+from labwright.ledger.entries.search import Arm
+from labwright.ledger.entries.series import Heritage, Series
 from labwright.ledger.outputs import FinalEvaluation, Selection
 from labwright.ledger.record import Record
 from labwright.ledger.registry import known_folders

@@ -13,7 +13,7 @@ from labwright import __version__
 from labwright.campaign.campaign import Campaign
 from labwright.facts.summary import cost_usd
 from labwright.hashing import hash_values
-from labwright.ledger.entries import Rerun, Step
+from labwright.ledger.entries.campaign import Rerun, Step
 from labwright.ledger.files import differences, roots
 from labwright.ledger.outputs import Output
 from labwright.ledger.record import O

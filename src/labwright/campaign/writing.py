@@ -16,7 +16,9 @@ from labwright.errors import InputError
 from labwright.facts.catalogue import compute_facts
 from labwright.facts.evidence import evidence_map
 from labwright.facts.summary import Summary
-from labwright.ledger.entries import Critique, Decision, Draft, Refereeing, Trial
+from labwright.ledger.entries.people import Decision
+from labwright.ledger.entries.trials import Trial
+from labwright.ledger.entries.writing import Critique, Draft, Refereeing
 from labwright.ledger.files import is_edited
 from labwright.ledger.outputs import Analysis, Library, Manuscript, Replays
 from labwright.paper.compile import Typeset, compile_paper

@@ -7,13 +7,14 @@ from pathlib import Path
 from labwright.audit.protocol import check_replay
 from labwright.audit.run import audit_run, verdict
 from labwright.cli.terminal import Terminal
+from labwright.configure import load_settings
 from labwright.errors import InputError
 from labwright.facts.text import counted
 from labwright.ledger.files import read_plain
 from labwright.ledger.glance import NAME
 from labwright.ledger.outputs import Audit, Finding
 from labwright.ledger.store import Ledger
-from labwright.settings import Settings, load_settings
+from labwright.settings import Settings
 from labwright.trials.outcome import printable
 
 

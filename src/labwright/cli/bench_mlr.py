@@ -44,7 +44,7 @@ def mlr(
     from labwright.bench.mlr.tasks import load_tasks
     from labwright.bench.mlr.terms import parse_stages
     from labwright.cli import benching, mlr_running
-    from labwright.settings import load_settings
+    from labwright.configure import load_settings
 
     with reporting(as_json) as terminal:
         wanted, tasks = parse_stages(stages), load_tasks(path, data)

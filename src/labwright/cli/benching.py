@@ -10,7 +10,8 @@ from labwright.bench.folder import saved_settings
 from labwright.bench.result import FILE, Part, Result
 from labwright.campaign.consult import require_agent
 from labwright.cli.terminal import Terminal
-from labwright.settings import Settings, load_settings
+from labwright.configure import load_settings
+from labwright.settings import Settings
 
 SHOWN_FAILURES = 3
 

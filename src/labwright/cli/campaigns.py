@@ -7,9 +7,10 @@ from pathlib import Path
 from labwright.blocks.prefect_server import prefect_server
 from labwright.campaign.checks import checked_study
 from labwright.cli.terminal import Terminal
-from labwright.ledger.entries import Rerun
+from labwright.configure import load_settings
+from labwright.ledger.entries.campaign import Rerun
 from labwright.ledger.glance import require_ledger
-from labwright.settings import Settings, load_settings
+from labwright.settings import Settings
 
 
 def run(

@@ -5,11 +5,12 @@ from pathlib import Path
 from labwright.campaign.checks import checked_study
 from labwright.campaign.doctor import attempt, check_agents, no_tex
 from labwright.cli.terminal import Terminal
+from labwright.configure import load_settings
 from labwright.errors import InputError
 from labwright.ledger.outputs import Check
 from labwright.paper.compile import has_tex
 from labwright.sandbox.choose import choose_sandbox
-from labwright.settings import Settings, load_settings
+from labwright.settings import Settings
 
 
 def doctor(

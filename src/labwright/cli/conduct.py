@@ -21,7 +21,8 @@ from labwright.facts.result import progress_result
 from labwright.facts.summary import Summary, cost_usd, program_names
 from labwright.facts.writing import delivered_review
 from labwright.flows.terminal import ServerError, run_here
-from labwright.ledger.entries import ARTEFACTS, End
+from labwright.ledger.entries.campaign import End
+from labwright.ledger.entries.trials import ARTEFACTS
 from labwright.ledger.outputs import Audit, Manuscript
 from labwright.report.review import FOLDER, PAGE
 from labwright.tasks.step import STARTED

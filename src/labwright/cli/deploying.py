@@ -22,6 +22,7 @@ from labwright.blocks.prefect_server import uses_lasting_server
 from labwright.blocks.settings import Agent
 from labwright.campaign.doctor import check_agents, key_variables
 from labwright.cli.terminal import Terminal
+from labwright.configure import load_settings
 from labwright.errors import InputError
 from labwright.flows.deployments import (
     TERMINAL,
@@ -32,9 +33,8 @@ from labwright.flows.deployments import (
     save_schedule,
 )
 from labwright.flows.entry import series_folder
-from labwright.ledger.entries import SERIES_USD
+from labwright.ledger.entries.series import SERIES_USD
 from labwright.sandbox.choose import choose_sandbox
-from labwright.settings import load_settings
 from labwright.study.load import Study
 
 UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}

@@ -12,8 +12,8 @@ from labwright.campaign.gates import plain_words
 from labwright.campaign.ideation.page import LABELS, NARROW, PAGE, profile_rows
 from labwright.campaign.ideation.seminar import earlier_settings, hold_seminar, start_from
 from labwright.cli.terminal import Terminal
+from labwright.configure import load_settings
 from labwright.errors import InputError
-from labwright.settings import load_settings
 
 CUT_SHORT = "The evolution was cut short by {}. Mend that, and give --out again to go on."
 

@@ -9,11 +9,11 @@ from rich.prompt import Prompt
 from rich.text import Text
 
 from labwright.cli.terminal import Terminal
+from labwright.configure import load_settings
 from labwright.importing.convert import Imported, import_task
 from labwright.importing.metrics import Wish
 from labwright.inputs import parse_yaml
 from labwright.sandbox.choose import choose_sandbox
-from labwright.settings import load_settings
 
 OF_THE_STUDY = ("limits", "env", "mounts")
 

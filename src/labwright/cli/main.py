@@ -74,7 +74,7 @@ def draft(
     """Have an agent write a study, which the harness runs and another agent judges."""
     from labwright.campaign.drafter.material import gather
     from labwright.cli import drafting
-    from labwright.settings import load_settings
+    from labwright.configure import load_settings
 
     with reporting(as_json) as terminal:
         settings = load_settings(config, assignments or [])
@@ -255,7 +255,7 @@ def review(
 ) -> None:
     """Have referees, a sceptic and an editor review a paper against its code."""
     from labwright.cli import reviews
-    from labwright.settings import load_settings
+    from labwright.configure import load_settings
 
     with reporting(as_json) as terminal:
         settings = load_settings(config, assignments or [])

@@ -10,7 +10,8 @@ from labwright.campaign.gates import answer_to, open_wait, plain_words
 from labwright.cli.terminal import Terminal
 from labwright.errors import InputError
 from labwright.ledger import inbox
-from labwright.ledger.entries import Decision, Guidance, Rerun, Setup, Wait
+from labwright.ledger.entries.campaign import Rerun, Setup
+from labwright.ledger.entries.people import Decision, Guidance, Wait
 from labwright.ledger.glance import glance, require_ledger
 from labwright.ledger.record import Record
 from labwright.ledger.store import Ledger

@@ -12,8 +12,9 @@ from labwright.campaign.ideation.saved import read_finalists
 from labwright.campaign.reviewing import review_turns
 from labwright.campaign.series import inherit
 from labwright.cli.terminal import Terminal
+from labwright.configure import load_settings
 from labwright.facts.text import counted, duration
-from labwright.settings import Settings, load_settings
+from labwright.settings import Settings
 
 SERVER_SECONDS = 6
 

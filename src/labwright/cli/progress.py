@@ -11,7 +11,7 @@ from labwright.campaign.campaign import Campaign
 from labwright.campaign.progress import Progress
 from labwright.cli.terminal import Terminal
 from labwright.facts.text import duration
-from labwright.ledger.entries import Step
+from labwright.ledger.entries.campaign import Step
 
 
 @contextmanager

@@ -16,12 +16,13 @@ from labwright.blocks.prefect_server import prefect_server
 from labwright.campaign.checks import checked_study
 from labwright.cli.campaigns import default_folder
 from labwright.cli.terminal import Terminal
+from labwright.configure import load_settings
 from labwright.errors import InputError, MachineError
 from labwright.facts.screening import outlook
 from labwright.hashing import hash_values
 from labwright.ledger.glance import NAME, glance
 from labwright.ledger.store import Ledger
-from labwright.settings import Settings, load_settings
+from labwright.settings import Settings
 from labwright.study.load import Study
 
 NOTE = "Gains are on search data, so they rank and do not prove. A screen opens no final split."

@@ -26,7 +26,7 @@ from labwright.cli.terminal import Terminal
 from labwright.errors import InputError
 from labwright.facts.text import counted
 from labwright.inputs import read_small
-from labwright.ledger.entries import Call
+from labwright.ledger.entries.turns import Call
 from labwright.outside.files import decode
 from labwright.outside.fulltext import is_pdf, paper_text
 

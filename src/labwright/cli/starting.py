@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from labwright.campaign.drafter.outline import is_outline
 from labwright.cli.terminal import Terminal
+from labwright.configure import load_settings
 from labwright.errors import InputError
-from labwright.settings import load_settings
 
 
 class Start(NamedTuple):

@@ -7,10 +7,10 @@ from pathlib import Path
 from labwright.campaign.checks import checked_study
 from labwright.campaign.vetting import vet
 from labwright.cli.terminal import Terminal
+from labwright.configure import load_settings
 from labwright.errors import InputError
 from labwright.sandbox.choose import trial_sandbox
 from labwright.search.suspicions import hints
-from labwright.settings import load_settings
 from labwright.study.load import load_program
 from labwright.study.scaffold import create_study
 from labwright.trials.executor import LocalExecutor

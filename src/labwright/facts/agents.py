@@ -7,7 +7,8 @@ from labwright.facts.fact import Facts
 from labwright.facts.ideas import OUTCOMES, latest_ideas
 from labwright.facts.summary import Summary, cost_usd
 from labwright.facts.text import counted
-from labwright.ledger.entries import Call, Idea, Turn
+from labwright.ledger.entries.search import Idea
+from labwright.ledger.entries.turns import Call, Turn
 from labwright.ledger.outputs import Qualification
 
 # What a result looks like. A model's words reach the paper without any.

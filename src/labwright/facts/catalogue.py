@@ -17,7 +17,11 @@ from labwright.facts.scores import deviation, values
 from labwright.facts.summary import Summary, count_openings, relation
 from labwright.facts.text import counted, duration, literal, percent, times
 from labwright.facts.writing import add_writing_facts
-from labwright.ledger.entries import Candidate, Packages, Series, Trial, Turn
+from labwright.ledger.entries.campaign import Packages
+from labwright.ledger.entries.search import Candidate
+from labwright.ledger.entries.series import Series
+from labwright.ledger.entries.trials import Trial
+from labwright.ledger.entries.turns import Turn
 from labwright.ledger.outputs import Qualification
 from labwright.stats.interval import Interval
 from labwright.stats.power import POWER

@@ -4,7 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from labwright.facts.fact import Facts, claims_in
-from labwright.ledger.entries import FORMAT, Trial
+from labwright.ledger.entries.base import FORMAT
+from labwright.ledger.entries.trials import Trial
 from labwright.ledger.record import Record
 
 SHOWN = {"purpose", "program", "split", "seed", "status", "metrics"}

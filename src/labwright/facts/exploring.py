@@ -4,7 +4,8 @@ from labwright.facts.fact import Facts
 from labwright.facts.ideas import is_untested
 from labwright.facts.summary import Summary
 from labwright.facts.text import counted
-from labwright.ledger.entries import Generation, Idea, Pool
+from labwright.ledger.entries.pools import Generation, Pool
+from labwright.ledger.entries.search import Idea
 from labwright.ledger.exploring import Measures, Profile, Reach
 
 REACHES = {

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from labwright.facts.scores import BySeed, all_equal, item_ids, layout_in, paired, sample_of, values
-from labwright.ledger.entries import Opening, Trial
+from labwright.ledger.entries.trials import Opening, Trial
 from labwright.ledger.record import Record
 from labwright.stats.interval import Interval, difference, estimate
 from labwright.stats.power import POWER

@@ -6,7 +6,10 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from labwright.facts.scores import broken_guards
-from labwright.ledger.entries import Cycle, Dismissal, Idea, Setup, Step, Trial, Turn
+from labwright.ledger.entries.campaign import Setup, Step
+from labwright.ledger.entries.search import Cycle, Dismissal, Idea
+from labwright.ledger.entries.trials import Trial
+from labwright.ledger.entries.turns import Turn
 from labwright.ledger.record import Record
 
 OUTCOMES = {

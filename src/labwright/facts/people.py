@@ -1,7 +1,9 @@
 """What people decided and asked for, in the sentences that disclose it."""
 
 from labwright.facts.fact import Facts
-from labwright.ledger.entries import Cycle, Decision, Guidance, Setup, Wait
+from labwright.ledger.entries.campaign import Setup
+from labwright.ledger.entries.people import Decision, Guidance, Wait
+from labwright.ledger.entries.search import Cycle
 from labwright.ledger.record import Record
 
 APPROVED = {

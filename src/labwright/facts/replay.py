@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from labwright.facts.scores import deviation, values
-from labwright.ledger.entries import Trial
+from labwright.ledger.entries.trials import Trial
 from labwright.ledger.outputs import Qualification
 from labwright.ledger.record import Record
 from labwright.stats.interval import t_critical

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from labwright.facts.scores import layout_of, sample_of
-from labwright.ledger.entries import Trial
+from labwright.ledger.entries.trials import Trial
 from labwright.ledger.record import Record
 from labwright.stats.interval import Interval, estimate
 from labwright.stats.verdict import ALPHA

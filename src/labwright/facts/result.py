@@ -7,7 +7,7 @@ from labwright.facts.final import Comparison, ConditionResult
 from labwright.facts.gaps import not_established
 from labwright.facts.screening import outlook
 from labwright.facts.summary import Summary, cost_usd, count_openings, count_trials
-from labwright.ledger.entries import FORMAT
+from labwright.ledger.entries.base import FORMAT
 from labwright.ledger.outputs import Audit, Selection
 from labwright.ledger.record import Record
 from labwright.stats.interval import Interval

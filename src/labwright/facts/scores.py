@@ -6,7 +6,7 @@ from statistics import fmean, stdev
 
 import numpy as np
 
-from labwright.ledger.entries import Trial
+from labwright.ledger.entries.trials import Trial
 from labwright.ledger.record import Record
 from labwright.stats.interval import Interval
 from labwright.stats.sample import Basis, Ids, Sample

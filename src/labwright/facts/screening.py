@@ -5,7 +5,7 @@ from statistics import fmean
 
 from labwright.facts.final import compare
 from labwright.facts.scores import by_program, values
-from labwright.ledger.entries import Trial
+from labwright.ledger.entries.trials import Trial
 from labwright.ledger.outputs import Qualification, Screening, Selection
 from labwright.ledger.record import Record
 from labwright.stats.verdict import ALPHA

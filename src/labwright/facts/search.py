@@ -5,7 +5,8 @@ from collections import Counter
 from labwright.facts.final import FinalResult
 from labwright.facts.ideas import Ideas
 from labwright.facts.scores import BySeed, broken_guards, by_program, mean_gain, values
-from labwright.ledger.entries import Arm, Candidate, Trial
+from labwright.ledger.entries.search import Arm, Candidate
+from labwright.ledger.entries.trials import Trial
 from labwright.ledger.outputs import Analysis, Exploration, Luck, Selection
 from labwright.ledger.record import Record
 from labwright.stats.importance import importance

@@ -9,7 +9,8 @@ from labwright.facts.replay import is_borne_out
 from labwright.facts.scores import spread
 from labwright.facts.search import SearchResult, analyse, failed_trials
 from labwright.facts.text import Numbers, percent
-from labwright.ledger.entries import Call, Opening, Purpose, Trial
+from labwright.ledger.entries.trials import Opening, Purpose, Trial
+from labwright.ledger.entries.turns import Call
 from labwright.ledger.outputs import Ablations, Analysis, Replays
 from labwright.ledger.record import Record
 from labwright.study.spec import Params

@@ -6,7 +6,9 @@ from labwright.facts.fact import Facts
 from labwright.facts.scores import by_program, mean_gain
 from labwright.facts.summary import Summary
 from labwright.facts.text import counted, duration, literal
-from labwright.ledger.entries import Call, Critique, Draft, FollowUp, Trial, Turn
+from labwright.ledger.entries.trials import Trial
+from labwright.ledger.entries.turns import Call, Turn
+from labwright.ledger.entries.writing import Critique, Draft, FollowUp
 from labwright.ledger.outputs import Audit, Finding, Library, Review
 from labwright.ledger.record import Record
 from labwright.ledger.reviews import Report

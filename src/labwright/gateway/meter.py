@@ -7,7 +7,7 @@ from typing import Any
 import genai_prices
 
 from labwright.gateway.route import Protocol, Route
-from labwright.ledger.entries import Call
+from labwright.ledger.entries.turns import Call
 
 # Fewer than the usual four, so that an estimate errs towards spending less.
 BYTES_PER_TOKEN = 3

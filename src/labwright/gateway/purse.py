@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from labwright.ledger.entries import Call
+from labwright.ledger.entries.turns import Call
 from labwright.ledger.store import Ledger
 from labwright.settings import Budget
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from labwright.guest.workspace import MAX_BYTES
 from labwright.hashing import hash_bytes
-from labwright.ledger.entries import Step
+from labwright.ledger.entries.campaign import Step
 from labwright.study.tree import is_clutter, walk
 
 # What compiling the paper by hand leaves behind.

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from labwright.errors import InputError
-from labwright.ledger.entries import Decision, Guidance
+from labwright.ledger.entries.people import Decision, Guidance
 from labwright.ledger.store import Ledger
 
 Letter = Decision | Guidance

@@ -5,19 +5,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import TypeVar, cast
 
-from labwright.ledger.entries import (
-    Arm,
-    Dismissal,
-    Entry,
-    Files,
-    Opening,
-    Purpose,
-    Series,
-    Setup,
-    Start,
-    Step,
-    Trial,
-)
+from labwright.ledger.entries.base import Entry
+from labwright.ledger.entries.campaign import Files, Setup, Start, Step
+from labwright.ledger.entries.search import Arm, Dismissal
+from labwright.ledger.entries.series import Series
+from labwright.ledger.entries.trials import Opening, Purpose, Trial
 from labwright.ledger.outputs import FinalEvaluation, Output, Qualification
 from labwright.study.spec import StudySpec
 from labwright.study.tree import Tree

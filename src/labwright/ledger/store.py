@@ -12,7 +12,11 @@ from pydantic import ValidationError
 
 from labwright.errors import InputError, MachineError
 from labwright.hashing import hash_bytes, hash_values
-from labwright.ledger.entries import FORMAT, KINDS, Files, Step, Trial, Turn
+from labwright.ledger.entries.base import FORMAT
+from labwright.ledger.entries.campaign import Files, Step
+from labwright.ledger.entries.kinds import KINDS
+from labwright.ledger.entries.trials import Trial
+from labwright.ledger.entries.turns import Turn
 from labwright.ledger.glance import NAME, connect
 from labwright.ledger.record import E, Record
 from labwright.study.tree import Tree

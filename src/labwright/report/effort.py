@@ -10,7 +10,10 @@ from matplotlib.ticker import MaxNLocator
 
 from labwright.facts.summary import Summary
 from labwright.figures import BLUE, GREY, ORANGE, legend, render, trajectory
-from labwright.ledger.entries import Arm, Call, Entry, Trial, Turn
+from labwright.ledger.entries.base import Entry
+from labwright.ledger.entries.search import Arm
+from labwright.ledger.entries.trials import Trial
+from labwright.ledger.entries.turns import Call, Turn
 from labwright.ledger.outputs import Exploration
 
 COLOURS: dict[Arm, str] = {"search": BLUE, "control": ORANGE}

@@ -6,7 +6,8 @@ import hashlib
 from labwright.facts.people import disclosures
 from labwright.facts.summary import Summary, cost_usd, script_figures
 from labwright.facts.writing import delivered_review
-from labwright.ledger.entries import Trial, Turn
+from labwright.ledger.entries.trials import Trial
+from labwright.ledger.entries.turns import Turn
 from labwright.ledger.outputs import Audit, Manuscript, Review
 from labwright.report.doubts import doubts
 from labwright.report.effort import effort_charts, efforts, search_chart

@@ -10,7 +10,8 @@ from labwright.facts.ideas import OUTCOMES, is_untested
 from labwright.facts.scores import broken_guards, by_program, values
 from labwright.facts.summary import Summary
 from labwright.facts.text import counted
-from labwright.ledger.entries import Arm, Candidate, Idea, Trial
+from labwright.ledger.entries.search import Arm, Candidate, Idea
+from labwright.ledger.entries.trials import Trial
 from labwright.report.trials import knob_values
 
 LEADERS, FAILURES = 5, 3

@@ -5,7 +5,8 @@ from typing import Any
 
 from labwright.facts.summary import Summary, program_names
 from labwright.facts.text import literal
-from labwright.ledger.entries import Candidate, Trial
+from labwright.ledger.entries.search import Candidate
+from labwright.ledger.entries.trials import Trial
 from labwright.study.tree import diff
 
 # In characters: for each text, for all logs or all diffs together, and the least for one.

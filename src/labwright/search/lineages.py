@@ -3,7 +3,7 @@
 import itertools
 
 from labwright.facts.ideas import Ideas
-from labwright.ledger.entries import Cycle, Idea
+from labwright.ledger.entries.search import Cycle, Idea
 from labwright.settings import Agents
 
 COMBINE_EVERY = 4

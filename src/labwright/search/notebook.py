@@ -3,7 +3,7 @@
 from collections import Counter
 
 from labwright.facts.ideas import OUTCOMES, Ideas
-from labwright.ledger.entries import Idea
+from labwright.ledger.entries.search import Idea
 
 BEST, LATEST, TITLES, IN_HAND = 6, 10, 30, 8
 LEAN_TITLES = 20

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from labwright.campaign.freezing import locked
 from labwright.gateway.purse import Purse, charge_abandoned
-from labwright.ledger.entries import Call
+from labwright.ledger.entries.turns import Call
 from labwright.ledger.glance import NAME
 from labwright.ledger.record import Record
 from labwright.ledger.store import Ledger

@@ -20,7 +20,8 @@ from labwright.campaign.ideation.saved import Saved
 from labwright.campaign.scoring.documents import idea_text
 from labwright.campaign.team.panel import SpentError, UnansweredError
 from labwright.errors import AuditError, InputError
-from labwright.ledger.entries import Call, End
+from labwright.ledger.entries.campaign import End
+from labwright.ledger.entries.turns import Call
 from labwright.ledger.glance import NAME
 from labwright.ledger.outputs import Finalist
 from labwright.ledger.store import Ledger

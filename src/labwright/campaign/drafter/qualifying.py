@@ -17,7 +17,7 @@ from labwright.campaign.team.panel import Panel
 from labwright.errors import InputError
 from labwright.facts.reproduction import Reproduction, reproduction
 from labwright.hashing import derive_seed
-from labwright.ledger.entries import Trial
+from labwright.ledger.entries.trials import Trial
 from labwright.study.data import SPLITS, data_files
 from labwright.study.load import Study
 from labwright.study.spec import Published

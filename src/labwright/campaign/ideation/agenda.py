@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from labwright.facts.ideas import Ideas
 from labwright.facts.scores import deviation
-from labwright.ledger.entries import Cycle, Idea, Pool
+from labwright.ledger.entries.pools import Pool
+from labwright.ledger.entries.search import Cycle, Idea
 from labwright.ledger.outputs import Finalist
 
 

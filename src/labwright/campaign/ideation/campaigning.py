@@ -14,7 +14,7 @@ from labwright.campaign.team.crew import Crew
 from labwright.campaign.team.panel import SpentError, UnansweredError
 from labwright.facts.ideas import Ideas
 from labwright.facts.people import decision_on
-from labwright.ledger.entries import Pool
+from labwright.ledger.entries.pools import Pool
 from labwright.ledger.outputs import Exploration, Finalist
 from labwright.search.notebook import UNTESTED, earlier
 

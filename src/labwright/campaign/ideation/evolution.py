@@ -6,7 +6,7 @@ from functools import partial
 from labwright.agents.pitches import Pitch, Pitches, Rating, Ratings
 from labwright.agents.prompts import line
 from labwright.campaign.ideation.asking import IDEAS_A_TURN, Ask, Asker, batches, described
-from labwright.ledger.entries import Generation
+from labwright.ledger.entries.pools import Generation
 from labwright.ledger.outputs import Assessment, Sketch
 from labwright.ledger.record import Record
 

@@ -14,7 +14,7 @@ from labwright.ideas.embedder import DEFAULT_MODEL, Embedder, open_embedder
 from labwright.ideas.papers import FEWEST, distinct
 from labwright.ideas.profile import profile_of
 from labwright.ideas.reach import reach_of
-from labwright.ledger.entries import Survey
+from labwright.ledger.entries.pools import Survey
 from labwright.ledger.exploring import Profile, Reach
 from labwright.ledger.store import Ledger
 from labwright.literature.text import words

@@ -18,7 +18,9 @@ from labwright.campaign.ideation.evolution import Evolution, generations_in, ske
 from labwright.campaign.ideation.finalists import write_up
 from labwright.campaign.team.panel import Panel, SpentError, UnansweredError
 from labwright.campaign.team.workspace import listing
-from labwright.ledger.entries import Generation, Guidance, Pool, Turn
+from labwright.ledger.entries.people import Guidance
+from labwright.ledger.entries.pools import Generation, Pool
+from labwright.ledger.entries.turns import Turn
 from labwright.ledger.outputs import Finalist, Methodology, Sketch
 from labwright.ledger.record import Record
 from labwright.settings import Settings

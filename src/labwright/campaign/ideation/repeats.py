@@ -6,7 +6,8 @@ from collections import defaultdict
 from labwright.campaign.ideation.gate import Gate, Worded, text_of
 from labwright.facts.ideas import Ideas
 from labwright.ideas.wording import telling
-from labwright.ledger.entries import Cycle, Turn
+from labwright.ledger.entries.search import Cycle
+from labwright.ledger.entries.turns import Turn
 from labwright.ledger.record import Record
 from labwright.search.notebook import SCORED
 

@@ -13,7 +13,7 @@ from labwright.errors import InputError
 from labwright.facts.people import guidance
 from labwright.facts.summary import cost_usd
 from labwright.inputs import read_text
-from labwright.ledger.entries import Pool
+from labwright.ledger.entries.pools import Pool
 from labwright.ledger.outputs import Finalist
 
 NAME = "ideas.json"

@@ -21,7 +21,9 @@ from labwright.campaign.team.panel import Panel
 from labwright.errors import InputError
 from labwright.facts.people import guidance
 from labwright.ledger import glance, inbox
-from labwright.ledger.entries import Guidance, Setup, Subject
+from labwright.ledger.entries.campaign import Setup
+from labwright.ledger.entries.people import Guidance
+from labwright.ledger.entries.pools import Subject
 from labwright.ledger.store import Ledger
 from labwright.literature.pdfs import read_pdf
 from labwright.settings import Settings

@@ -3,7 +3,8 @@
 import logging
 import threading
 
-from labwright.ledger.entries import Rerun, Survey
+from labwright.ledger.entries.campaign import Rerun
+from labwright.ledger.entries.pools import Survey
 from labwright.ledger.store import Ledger
 from labwright.literature.search import Found, merge, search
 from labwright.literature.text import words

@@ -13,7 +13,7 @@ from labwright.facts.catalogue import compute_facts
 from labwright.facts.fact import as_printed
 from labwright.facts.summary import Summary
 from labwright.guest.desk import OWN
-from labwright.ledger.entries import ARTEFACTS
+from labwright.ledger.entries.trials import ARTEFACTS
 from labwright.ledger.outputs import Audit, Check, Finding, Manuscript
 from labwright.ledger.record import Record
 from labwright.ledger.reviews import Doubt

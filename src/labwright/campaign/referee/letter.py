@@ -10,7 +10,7 @@ from labwright.campaign.referee.rebuttal import follow_up
 from labwright.campaign.revision import reviewed_draft
 from labwright.facts.agents import FIGURE
 from labwright.facts.fact import Facts
-from labwright.ledger.entries import Draft, Refereeing
+from labwright.ledger.entries.writing import Draft, Refereeing
 from labwright.ledger.record import Record
 from labwright.ledger.reviews import Quoted, Reply, Report
 from labwright.paper.draft import FACT

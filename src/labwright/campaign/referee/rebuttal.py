@@ -3,7 +3,7 @@
 from labwright.facts.fact import Facts
 from labwright.facts.summary import Summary
 from labwright.facts.writing import add_follow_up, current_draft
-from labwright.ledger.entries import Critique, FollowUp, Refereeing
+from labwright.ledger.entries.writing import Critique, FollowUp, Refereeing
 from labwright.ledger.record import Record
 from labwright.ledger.reviews import Rebuttal, Report
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from labwright.ledger.entries import Call, Turn
+from labwright.ledger.entries.turns import Call, Turn
 from labwright.ledger.record import Record
 
 ATTEMPT = re.compile(r"(-rerun\d+)?(-again\d+)?$")

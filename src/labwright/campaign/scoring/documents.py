@@ -11,7 +11,8 @@ from labwright.facts.catalogue import compute_facts
 from labwright.facts.fact import as_printed
 from labwright.facts.ideas import Ideas
 from labwright.facts.summary import Summary
-from labwright.ledger.entries import Idea, Turn
+from labwright.ledger.entries.search import Idea
+from labwright.ledger.entries.turns import Turn
 from labwright.ledger.outputs import Component, Finalist, Manuscript, Sketch
 from labwright.ledger.record import Record
 from labwright.settings import Settings

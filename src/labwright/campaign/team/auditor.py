@@ -17,7 +17,7 @@ from labwright.facts.fact import as_printed
 from labwright.facts.summary import Summary
 from labwright.facts.writing import current_draft
 from labwright.hashing import hash_values
-from labwright.ledger.entries import FollowUp
+from labwright.ledger.entries.writing import FollowUp
 from labwright.ledger.outputs import Experiment, Finding, Manuscript
 from labwright.study.tree import Tree
 

@@ -7,7 +7,8 @@ from labwright.campaign.campaign import Campaign
 from labwright.campaign.lab import Order
 from labwright.campaign.team.workspace import flaw_in
 from labwright.facts.ideas import Ideas
-from labwright.ledger.entries import Candidate, IdeaOutcome, Trial
+from labwright.ledger.entries.search import Candidate, IdeaOutcome
+from labwright.ledger.entries.trials import Trial
 from labwright.search.changes import fingerprint
 from labwright.search.suspicions import refusal, without_addresses
 from labwright.study.tree import Tree

@@ -7,7 +7,9 @@ from labwright.campaign.campaign import Campaign
 from labwright.facts.people import guidance
 from labwright.facts.scores import deviation, values
 from labwright.ledger import inbox
-from labwright.ledger.entries import Guidance, Packages, Trial
+from labwright.ledger.entries.campaign import Packages
+from labwright.ledger.entries.people import Guidance
+from labwright.ledger.entries.trials import Trial
 from labwright.ledger.outputs import Qualification
 
 STANDING = [

@@ -11,7 +11,7 @@ from labwright.campaign.team.workspace import flaw_in, under
 from labwright.facts.catalogue import describe_knob
 from labwright.facts.ideas import Ideas
 from labwright.guest import desk
-from labwright.ledger.entries import IdeaOutcome
+from labwright.ledger.entries.search import IdeaOutcome
 from labwright.search.changes import SEED
 from labwright.search.suspicions import without_addresses
 from labwright.study.spec import Knob

@@ -14,7 +14,8 @@ from labwright.campaign.team.panel import Panel
 from labwright.campaign.team.turn import Question, Sitting
 from labwright.campaign.team.workspace import package_flaw
 from labwright.gateway.purse import Purse
-from labwright.ledger.entries import Rerun, Trial
+from labwright.ledger.entries.campaign import Rerun
+from labwright.ledger.entries.trials import Trial
 from labwright.sandbox.base import Job
 from labwright.settings import PAPER_ROLES
 from labwright.study.tree import Tree

@@ -6,7 +6,8 @@ from typing import Any
 from labwright.campaign.team.workspace import listing, under
 from labwright.facts.fact import Facts
 from labwright.facts.summary import Summary, program_names
-from labwright.ledger.entries import Candidate, Trial
+from labwright.ledger.entries.search import Candidate
+from labwright.ledger.entries.trials import Trial
 from labwright.ledger.outputs import Library
 from labwright.ledger.record import Record
 from labwright.search.suspicions import without_addresses

@@ -13,7 +13,8 @@ from labwright.campaign.team.panel import SpentError
 from labwright.campaign.team.turn import Question
 from labwright.campaign.team.workspace import listing, under
 from labwright.facts.ideas import Ideas, inspection_key
-from labwright.ledger.entries import Dismissal, Trial
+from labwright.ledger.entries.search import Dismissal
+from labwright.ledger.entries.trials import Trial
 from labwright.search.labels import Unmoved, probe_labels
 from labwright.search.suspicions import hints, without_addresses
 from labwright.study.tree import Tree

@@ -9,7 +9,7 @@ from labwright.campaign.team.crew import Crew
 from labwright.campaign.team.panel import SpentError
 from labwright.campaign.team.turn import Question
 from labwright.campaign.team.workspace import listing, under
-from labwright.ledger.entries import Trial
+from labwright.ledger.entries.trials import Trial
 from labwright.ledger.outputs import Loophole
 
 log = logging.getLogger(__name__)

@@ -21,7 +21,8 @@ from labwright.campaign.team.rota import Rota
 from labwright.campaign.team.turn import Question
 from labwright.campaign.team.workspace import listing, under
 from labwright.facts.ideas import OUTCOMES, Ideas
-from labwright.ledger.entries import Cycle, Guidance, Idea
+from labwright.ledger.entries.people import Guidance
+from labwright.ledger.entries.search import Cycle, Idea
 from labwright.ledger.exploring import Reach
 from labwright.search.lineages import stretch
 from labwright.search.notebook import describe_program, entry, notebook

@@ -17,7 +17,8 @@ from labwright.agents.seats import seat_for
 from labwright.campaign.team.turn import Question, Sitting
 from labwright.errors import InputError, MachineError
 from labwright.gateway.purse import Purse
-from labwright.ledger.entries import Rerun, Turn
+from labwright.ledger.entries.campaign import Rerun
+from labwright.ledger.entries.turns import Turn
 from labwright.sandbox.base import Job, Sandbox
 from labwright.settings import PAPER_ROLES, Role, Settings
 from labwright.study.tree import Tree

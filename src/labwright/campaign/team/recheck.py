@@ -8,7 +8,7 @@ from labwright.campaign.team.crew import Crew
 from labwright.campaign.team.panel import SpentError
 from labwright.facts.ideas import Ideas
 from labwright.hashing import hash_values
-from labwright.ledger.entries import Dismissal
+from labwright.ledger.entries.search import Dismissal
 
 BRIEF = "This program was accepted before the study had all of these rules."
 

@@ -14,7 +14,11 @@ from labwright.facts.ideas import Ideas
 from labwright.gateway.meter import typical_cycle
 from labwright.gateway.route import route_of
 from labwright.ledger import inbox
-from labwright.ledger.entries import Call, Cycle, Guidance, Pool, Rerun
+from labwright.ledger.entries.campaign import Rerun
+from labwright.ledger.entries.people import Guidance
+from labwright.ledger.entries.pools import Pool
+from labwright.ledger.entries.search import Cycle
+from labwright.ledger.entries.turns import Call
 from labwright.search.lineages import choose_parents, leaders_of
 
 BARREN_CYCLES = 4

@@ -17,7 +17,7 @@ from labwright.campaign.team.turn import Question
 from labwright.campaign.team.workspace import under
 from labwright.facts.summary import program_names
 from labwright.hashing import hash_values
-from labwright.ledger.entries import Rerun
+from labwright.ledger.entries.campaign import Rerun
 from labwright.ledger.outputs import Script, Value
 from labwright.study.tree import Files, Tree
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from labwright.facts.ideas import Ideas
 from labwright.facts.summary import program_names
-from labwright.ledger.entries import Candidate, Trial
+from labwright.ledger.entries.search import Candidate
+from labwright.ledger.entries.trials import Trial
 from labwright.ledger.record import Record
 
 Row = dict[str, Any]

@@ -15,7 +15,7 @@ from labwright.campaign.team.workspace import answer_in, as_tree
 from labwright.gateway.line import Line
 from labwright.gateway.route import route_of
 from labwright.hashing import hash_bytes
-from labwright.ledger.entries import Turn
+from labwright.ledger.entries.turns import Turn
 from labwright.settings import Role, Seat
 from labwright.study.tree import Files, Tree
 from labwright.trials.outcome import printable

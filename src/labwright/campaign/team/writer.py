@@ -21,7 +21,7 @@ from labwright.facts.fact import as_printed
 from labwright.facts.summary import Summary
 from labwright.guest import desk
 from labwright.inputs import as_text
-from labwright.ledger.entries import Draft, Refereeing
+from labwright.ledger.entries.writing import Draft, Refereeing
 from labwright.ledger.outputs import Finding, Library
 from labwright.paper import draft as drafts
 from labwright.paper.compile import Typeset, compile_paper

@@ -1,0 +1,1 @@
+"""What a ledger can hold. A change here is a change of the stored format."""
