@@ -14,7 +14,7 @@ from sqlalchemy import NullPool, create_engine, insert
 from labwright.blocks.addresses import own_store
 from labwright.blocks.tracking import Tracking
 from labwright.home import home
-from labwright.ledger.entries import Start
+from labwright.ledger.entries.campaign import Start
 
 CAMPAIGN, ENTRY, CURSOR = "labwright.campaign", "labwright.entry", "labwright.mirrored"
 

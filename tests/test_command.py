@@ -3,8 +3,6 @@
 import json
 import os
 import shutil
-from contextlib import closing
-from labwright.ledger.store import Ledger
 import signal
 import socket
 import sqlite3
@@ -29,7 +27,10 @@ from helpers import (
     write_study,
 )
 
-from labwright.ledger.entries import Candidate, Step, Trial
+from labwright.ledger.entries.campaign import Step
+from labwright.ledger.entries.search import Candidate
+from labwright.ledger.entries.trials import Trial
+from labwright.ledger.store import Ledger
 
 STEPS = [
     *("drafting", "exploration", "selection", "ablation", "final_evaluation", "analysis"),
@@ -155,7 +156,9 @@ def test_our_own_store_gets_the_same_runs_as_one_that_is_written_by_the_client(
             info, data = child.info, child.data
             del data.tags["mlflow.parentRunId"]
             curves = {name: client.get_metric_history(info.run_id, name) for name in data.metrics}
-            points = {name: {(m.step, m.timestamp, m.value) for m in curves[name]} for name in curves}
+            points = {
+                name: {(m.step, m.timestamp, m.value) for m in curves[name]} for name in curves
+            }
             place = info.artifact_uri.replace(info.run_id, "")
             shown[info.run_name] = data.to_dictionary(), points, info.status, info.end_time, place
         return shown
