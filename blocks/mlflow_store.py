@@ -77,7 +77,7 @@ class Store:
         return change.tags | ours | {"mlflow.runName": change.name}
 
     def _update(self, run: str, change: Change) -> None:
-        metrics = [Metric(name, value, *at) for (name, *at), value in change.metrics.items()]
+        metrics = [Metric(n, value, at, step) for (n, at, step), value in change.metrics.items()]
         params = [Param(*each) for each in change.params.items()]
         self.client.log_batch(run, metrics, params, [RunTag(*each) for each in change.tags.items()])
         if change.ending:
