@@ -7,7 +7,19 @@ import typer
 
 from labwright import __version__
 from labwright.cli import bench, operation
-from labwright.cli.options import CHECKING, MAKING, RUNNING, Config, Data, Json, Run, Set, Study
+from labwright.cli.options import (
+    CHECKING,
+    MAKING,
+    RUNNING,
+    Config,
+    Data,
+    Json,
+    Run,
+    Set,
+    SetAgent,
+    Study,
+    set_option,
+)
 from labwright.cli.terminal import reporting
 from labwright.collector import collect_seldom
 
@@ -26,7 +38,11 @@ def labwright(
         bool, typer.Option("--version", callback=show_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """Takes a study to an audited paper that states only what was measured."""
+    """Searches for a better program, and writes a paper that states only what was measured.
+
+    A study is a folder with a question, a baseline program and an evaluator.
+    A campaign is one run on it. To start: labwright new my-study
+    """
 
 
 @app.command(rich_help_panel=MAKING)
@@ -54,12 +70,15 @@ def draft(
     outline: Annotated[
         str | None,
         typer.Argument(
-            metavar="[OUTLINE]", help="A few sentences, a file of them, or an imported study."
+            metavar="OUTLINE", help="A few sentences, a file of them, or an imported study."
         ),
     ] = None,
     data: Data = None,
     paper: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A paper to improve on, as PDF or LaTeX.")
+        Path | None,
+        typer.Option(
+            metavar="PATH", help="A paper to improve on: PDF, LaTeX or Markdown. Needs --code."
+        ),
     ] = None,
     code: Annotated[
         Path | None, typer.Option(metavar="REPO", help="The folder of that paper's code.")
@@ -68,7 +87,7 @@ def draft(
         Path | None, typer.Option(metavar="STUDY", help="The study folder. Default: in ./studies.")
     ] = None,
     config: Config = None,
-    assignments: Set = None,
+    assignments: SetAgent = None,
     as_json: Json = False,
 ) -> None:
     """Have an agent write a study, which the harness runs and another agent judges."""
@@ -91,7 +110,7 @@ def import_task(
     goal: Annotated[
         str | None, typer.Option(metavar="max|min", help="Whether higher or lower is better.")
     ] = None,
-    assignments: Set = None,
+    assignments: Annotated[list[str] | None, set_option("limits.seconds=90")] = None,
     as_json: Json = False,
 ) -> None:
     """Make a study of a task for OpenEvolve, ShinkaEvolve, InternAgent or an AI Scientist."""
@@ -108,13 +127,15 @@ def ideas(
     ],
     out: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Where the ideas are kept. Give it again to go on."),
+        typer.Option(
+            metavar="DIR", help="The ideas' folder. Give it again to go on. Default: in ./ideas."
+        ),
     ] = None,
     feedback: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Your view of the ideas in --out so far.")
     ] = None,
     config: Config = None,
-    assignments: Set = None,
+    assignments: SetAgent = None,
     as_json: Json = False,
 ) -> None:
     """Survey the literature, evolve a pool of ideas, and write up the best. Runs no trial."""
@@ -130,11 +151,13 @@ def evaluate(
     program: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Score this program, not the baseline.")
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The trial's seed.")] = 0,
-    assignments: Set = None,
+    seed: Annotated[
+        int, typer.Option(metavar="N", min=0, max=2**32 - 1, help="The trial's seed.")
+    ] = 0,
+    assignments: Annotated[list[str] | None, set_option("sandbox=docker")] = None,
     as_json: Json = False,
 ) -> None:
-    """Run one search trial, with every check."""
+    """Score a program once on the search data, with every check for cheating."""
     from labwright.cli import studies
 
     with reporting(as_json) as terminal:
@@ -152,12 +175,17 @@ def run(
     ] = None,
     previous: Annotated[
         Path | None,
-        typer.Option("--from", metavar="RUN", help="Go on from this campaign's search."),
+        typer.Option(
+            "--from", metavar="RUN", help="Build on this earlier campaign's best programs."
+        ),
     ] = None,
     config: Config = None,
     assignments: Set = None,
     plan: Annotated[
-        bool, typer.Option("--plan", help="Only say what it would take, and what it could detect.")
+        bool,
+        typer.Option(
+            "--plan", help="Only forecast the trials, the time and the smallest detectable gain."
+        ),
     ] = False,
     as_json: Json = False,
 ) -> None:
@@ -189,10 +217,14 @@ def resume(run: Run, assignments: Set = None, as_json: Json = False) -> None:
 @app.command(rich_help_panel=RUNNING)
 def rerun(
     run: Run,
-    step: Annotated[str, typer.Argument(metavar="STEP", help="Such as exploration or writing.")],
+    step: Annotated[
+        str,
+        typer.Argument(metavar="STEP", help="Such as final_evaluation or writing."),
+    ],
     assignments: Set = None,
     reopen: Annotated[
-        bool, typer.Option("--reopen", help="Allow another, counted, look at the final split.")
+        bool,
+        typer.Option("--reopen", help="Allow another look at the final data. The paper counts it."),
     ] = False,
     as_json: Json = False,
 ) -> None:
@@ -209,13 +241,16 @@ def audit(
         Path, typer.Argument(metavar="PATH", help="A run folder, or any paper with its code.")
     ],
     expect: Annotated[
-        str | None, typer.Option(metavar="HASH", help="The ledger head that the paper prints.")
+        str | None,
+        typer.Option(
+            metavar="HASH", help="Fail unless the ledger's head is this, as the paper prints it."
+        ),
     ] = None,
     replay: Annotated[
         Path | None,
         typer.Option(metavar="STUDY", help="Also run a few trials again on this study."),
     ] = None,
-    assignments: Set = None,
+    assignments: SetAgent = None,
     as_json: Json = False,
 ) -> None:
     """Check a paper against its code and results. --set agent=NAME adds an audit agent."""
@@ -242,7 +277,8 @@ def review(
     only: Annotated[
         str | None,
         typer.Option(
-            metavar="SKILL", help="Only this: equations, experiments, weaknesses or critique."
+            metavar="SKILL",
+            help="Only one part of a review: equations, experiments, weaknesses or critique.",
         ),
     ] = None,
     critiqued: Annotated[
@@ -250,7 +286,7 @@ def review(
         typer.Option("--review", metavar="FILE", help="The review for --only critique."),
     ] = None,
     config: Config = None,
-    assignments: Set = None,
+    assignments: SetAgent = None,
     as_json: Json = False,
 ) -> None:
     """Have referees, a sceptic and an editor review a paper against its code."""
@@ -268,10 +304,10 @@ def review(
 @app.command(rich_help_panel=CHECKING)
 def doctor(
     study: Annotated[
-        Path | None, typer.Argument(metavar="[STUDY]", help="A study to check too.")
+        Path | None, typer.Argument(metavar="STUDY", help="A study to check too.")
     ] = None,
     config: Config = None,
-    assignments: Set = None,
+    assignments: SetAgent = None,
     as_json: Json = False,
 ) -> None:
     """Check the sandbox, TeX, agents, keys and models, without spending anything."""

@@ -14,7 +14,7 @@ app = typer.Typer()
 
 @app.command(rich_help_panel=OPERATING)
 def status(
-    run: Annotated[Path | None, typer.Argument(metavar="[RUN]", help="A run folder.")] = None,
+    run: Annotated[Path | None, typer.Argument(metavar="RUN", help="A run folder.")] = None,
     as_json: Json = False,
 ) -> None:
     """List the campaigns of this machine, or show one."""
@@ -89,7 +89,7 @@ def deploy(
 
 @app.command(rich_help_panel=GUIDING)
 def screen(
-    studies: Annotated[list[Path], typer.Argument(metavar="STUDY...", help="Studies' folders.")],
+    studies: Annotated[list[Path], typer.Argument(metavar="STUDY", help="Studies' folders.")],
     direction: Annotated[
         list[str] | None,
         typer.Option(metavar="TEXT", help="Where agents should look. A campaign for each."),

@@ -1,7 +1,7 @@
 """The arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -9,13 +9,18 @@ import typer
 MAKING, RUNNING, CHECKING = "Make a study", "Run campaigns", "Check a paper, a machine or a model"
 OPERATING, GUIDING = "Watch and schedule", "Supervise"
 
+
+def set_option(example: str) -> Any:
+    """`--set`, with an example that has an effect on the command."""
+    help_text = f"Change a setting, as in {example}. May be repeated."
+    return typer.Option("--set", metavar="KEY=VALUE", help=help_text)
+
+
 Study = Annotated[Path, typer.Argument(metavar="STUDY", help="The study's folder.")]
 Run = Annotated[Path, typer.Argument(metavar="RUN", help="A campaign's run folder.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
-Set = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, as in budget.trials=40."),
-]
+Set = Annotated[list[str] | None, set_option("budget.trials=40")]
+SetAgent = Annotated[list[str] | None, set_option("agent=api or model=anthropic:NAME")]
 Data = Annotated[
     Path | None, typer.Option(metavar="PATH", help="The file or folder of data for an outline.")
 ]
