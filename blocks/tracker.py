@@ -2,7 +2,6 @@
 
 import logging
 import os
-import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -16,8 +15,6 @@ log = logging.getLogger(__name__)
 INTERVAL_SECONDS = 2
 PATIENCE_SECONDS = 30
 SILENT_SECONDS = 20
-# A thread that wakes waits this long for one that computes, and a trial wakes dozens of times.
-SWITCH_SECONDS = 0.0005
 MLFLOW_DEFAULTS = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_DISABLE_AGENT_HINT": "true",
@@ -42,7 +39,6 @@ class Tracker:
     def __enter__(self) -> Self:
         for name, value in MLFLOW_DEFAULTS.items():
             os.environ.setdefault(name, value)
-        sys.setswitchinterval(SWITCH_SECONDS)
         self._thread.start()
         return self
 

@@ -1,5 +1,6 @@
 """Around the steps: tracking, monitoring, and what a gate means to Prefect."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -23,6 +24,9 @@ from labwright.ledger import inbox
 from labwright.ledger.entries.people import Decision, Wait
 from labwright.settings import Settings
 
+# A thread that wakes waits this long for one that computes, and a trial wakes dozens of times.
+SWITCH_SECONDS = 0.0005
+
 
 def host(
     steps: Callable[[Campaign], None],
@@ -31,6 +35,7 @@ def host(
     tracking: Tracking,
 ) -> State[Any]:
     enlist()
+    sys.setswitchinterval(SWITCH_SECONDS)
     try:
         with entered(target, configure) as campaign:
             campaign.flow_run = flow_run.id if deployment.id else None

@@ -4,7 +4,7 @@ import contextlib
 import copy
 from collections import Counter
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NoReturn
 
 import numpy as np
@@ -16,12 +16,17 @@ MOST_RECALLED = 3
 
 
 class Batches:
-    def __init__(self, caller: Caller, rng: np.random.Generator):
+    def __init__(self, caller: Caller, seed: int):
         self.caller = caller
-        self.rng = rng
+        self._seed = seed
         self.sequences = 0
         self._recalls: dict[str, second_look.Recall] = {}
         self._sizes: Counter[str] = Counter()
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        """Made at need, since that is a tenth of a short evaluator's work."""
+        return np.random.default_rng([self._seed, 1])
 
     def each(self, name: str, items: Any) -> Any:
         return self._checked(name, items, probe.answer_and_check, False)

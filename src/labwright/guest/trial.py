@@ -34,8 +34,8 @@ class Trial:
         self.items = ItemLog(enabled=start["detailed"])
         self.timed: set[int] = set()
         self._caller = caller
-        self.batches = Batches(caller, np.random.default_rng([self.seed, 1]))
-        self.twist = Twist(start["twist"], np.random.default_rng([self.seed, 2]))
+        self.batches = Batches(caller, self.seed)
+        self.twist = Twist(start["twist"], self.seed)
 
     def call(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
         """Calls a function of the program. Its state lasts for the trial."""

@@ -1,6 +1,7 @@
 """Trials that are spoilt on purpose, to see what the score really rests on."""
 
 import math
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,12 +19,16 @@ def length(value: Any) -> int:
 class Twist:
     """With no `name`, it changes nothing, and notes which twists would have found something."""
 
-    def __init__(self, name: str | None, rng: np.random.Generator):
+    def __init__(self, name: str | None, seed: int):
         self.name = name
-        self.rng = rng
+        self._seed = seed
         self.noticed: set[str] = set()
         self._sum, self._count = 0.0, 0
         self._pools: dict[str, Any] = {}
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng([self._seed, 2])
 
     def arguments(self, values: list[Any]) -> list[Any]:
         """Labels are a column that follows another argument of its length."""

@@ -53,7 +53,7 @@ def choose_parents(
 
 
 def uncombined(ideas: Ideas, leaders: list[str]) -> tuple[str, str] | None:
-    tried = {frozenset((cycle.parent, cycle.other)) for cycle in ideas.cycles.values()}
+    tried = {frozenset((c.parent, c.other)) for c in ideas.cycles.values() if c.other}
     for first, second in itertools.combinations(leaders, 2):
         contained = ideas.made_by[second] in ideas.ancestry(first)
         if frozenset((first, second)) not in tried and not contained:
