@@ -21,7 +21,7 @@ from labwright.stats.verdict import ALPHA
 SAMPLING_SECONDS = 20
 MOST_SAMPLED = 16
 # Measured on two cores: the tuner's and MLflow's work on a trial; the paper, audit and report.
-TRACKING_SECONDS = 0.015
+TRACKING_SECONDS = 0.005
 PAPER_SECONDS = 5
 LUCK = 0.7, 1, 1.4
 """The gain that the search will find, against the one that the sample suggests."""
@@ -63,7 +63,7 @@ def forecast(campaign: Campaign) -> Forecast:
         most_trials=max(allotment.most_trials(campaign), sum(counts.values())),
         seconds=sum(counts.values()) * (pace + TRACKING_SECONDS) + PAPER_SECONDS,
         final_seeds=final,
-        sensitivity=sensitivity(campaign, baseline, final),
+        sensitivity=sensitivity(campaign, baseline, most),
     )
 
 

@@ -39,9 +39,8 @@ def review(campaign: Campaign, audit: Audit) -> Done[Review]:
     checks = checklist(Summary(campaign.record), audit)
     weak = [check.name.lower() for check in checks if not check.passed]
     passed = len(checks) - len(weak)
-    summary = f"{passed} of {len(checks)} checks passed" + (
-        f"; see {', '.join(weak)}" if weak else ""
-    )
+    summary = f"{passed} of {len(checks)} checks passed"
+    summary += f"; not met, as the report explains: {', '.join(weak)}" * bool(weak)
     metrics: dict[str, float | None] = {"checks_passed": passed, "checks": len(checks)}
     if not (held := convene(campaign) if is_due(campaign) else current_review(campaign)):
         return Done(Review(checks=checks), summary, metrics)

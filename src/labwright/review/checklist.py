@@ -100,7 +100,8 @@ def guards(summary: Summary) -> Answer:
 
 def ablations(summary: Summary) -> Answer:
     done, skipped = len(summary.ablations.variants), len(summary.ablations.skipped)
-    detail = f"{counted(done, 'ablation')} ran, and {skipped} planned comparisons were left out."
+    left_out = f", with {counted(skipped, 'planned comparison')} left out" * bool(skipped)
+    detail = f"{counted(done, 'ablation')} ran{left_out}."
     return (done > 0 and not skipped, detail) if summary.has_winner else None
 
 
