@@ -11,7 +11,7 @@ def evaluate(trial):
     # With data of your own, put it in data/public, data/search and data/final,
     # and read it from trial.public and trial.data.
     rng = np.random.default_rng(trial.seed)
-    train_x, test_x = rng.random(1000), rng.random(300)
+    train_x, test_x = rng.random(1000), rng.random(1000)
     train_y = curve(train_x) + rng.normal(0, 0.2, len(train_x))
 
     trial.call("fit", train_x, train_y)
