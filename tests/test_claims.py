@@ -77,6 +77,9 @@ ADDED = {
         We report METRIC (BAD is better).
         The winner has a BAD METRIC than the baseline.
         The baseline has a GOOD METRIC than the winner.
+        The METRIC of the baseline is GOOD than the winner's.
+        The winner, unlike the control, has a BAD METRIC than the baseline.
+        The control is simple, but we get a BAD METRIC than the baseline.
         The winner WORSENS METRIC.
         Our method WORSENS the METRIC relative to the baseline.
         The winner's METRIC is BAD than the baseline's.
@@ -256,6 +259,19 @@ def test_a_false_sentence_is_caught(paper, kind):
         if (kind, line + 2) not in {(error.kind, error.line) for error in errors}:
             missed.append((sentence, [error.kind for error in errors]))
     assert missed == []
+
+
+def test_what_is_said_of_another_program_is_not_held_against_the_winner(paper):
+    sentences = """
+        The METRIC of the baseline is BAD than the winner's.
+        The METRIC of the control is BAD than the baseline's.
+        The winner <versus.control.relation> the control, which has a BAD METRIC than the baseline.
+        The winner leads and the control has a BAD METRIC than the baseline.
+        With the control, METRIC is BAD than the baseline's.
+        The control reached <control.mean>, and its METRIC is BAD than the baseline's.
+    """
+    errors, _ = paper.with_change("\\section{Ablations}", f"\n{sentences}\n\\section{{Ablations}}")
+    assert errors == []
 
 
 def test_a_constant_that_differs_from_the_code_is_caught(paper):

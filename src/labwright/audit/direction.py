@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from labwright.audit.cast import REMOVAL, Cast, is_hedged
+from labwright.audit.cast import REMOVAL, Cast, Mention, is_hedged
 from labwright.audit.document import Passage
 from labwright.audit.strength import SEARCH, WE
 from labwright.ledger.outputs import Finding
@@ -27,18 +27,27 @@ FROM_TO = re.compile(
     r"(?i)\b(improv|worsen|degrad|increas|rais|ris|ros|gr[eo]w|reduc|lower|drop|f[ae]ll|decreas)\w*"
     r".*? from (?:\S+ ){0,2}?⟦([\w.]+)⟧.*? to ⟦([\w.]+)⟧"
 )
+RELATIVE = re.compile(r",? (?:which|whose|that)\b")
+SPEAKER = re.compile(r"(?i)\b(?:we|our)\b")
+# Where agents made the winner, tuning is what the control did.
+TUNING = re.compile(r"(?i)\btun(?:ing|er)\b")
+UNCLEAR = "?"
 RISING = ("increas", "rais", "ris", "ros", "grow", "grew")
 
 
 def check_direction(passage: Passage, cast: Cast) -> Iterator[Finding]:
     measure = measure_in(passage.text, cast)
     goal = f"{'higher' if measure.sign > 0 else 'lower'} {measure.name} is better"
+    topic = "winner"
     for clause in cast.clauses(passage.text):
         if any(sign != measure.sign for sign in preferences(clause, cast)):
             yield passage.finding("wrong_direction", f"{cast.shown(clause)} is reversed: {goal}")
-        elif measure is cast.spec.metric and (is_reversed(clause, cast) or runs_back(clause, cast)):
+        elif measure is cast.spec.metric and (
+            is_reversed(clause, topic, cast) or runs_back(clause, cast)
+        ):
             problem = f"the scores go the other way, and {goal}"
             yield passage.finding("wrong_direction", f"{cast.shown(clause)} is reversed: {problem}")
+        topic = subject_among(cast.mentions(clause)) or topic
 
 
 def measure_in(text: str, cast: Cast) -> Measure:
@@ -69,7 +78,7 @@ def preferences(clause: str, cast: Cast) -> Iterator[int]:
             yield sign_of(found)
 
 
-def is_reversed(clause: str, cast: Cast) -> bool:
+def is_reversed(clause: str, topic: str, cast: Cast) -> bool:
     """As in "the winner has a higher error than the baseline", when its error is the lower."""
     opposite = r"\b(?:error rate|errors|mistakes)\b" if cast.spec.metric.sign > 0 else "(?!)"
     for noun, turn in ((cast.metric, 1), (opposite, -1)):
@@ -77,16 +86,41 @@ def is_reversed(clause: str, cast: Cast) -> bool:
         links = r"(?: of(?: \S+){1,3}?)?(?: is| was| are| were| lies| ⟦\S+⟧| \w+ly)*"
         way = way or re.search(rf"(?i){noun}{links} {WAY}", clause)
         if way and not (is_hedged(clause[: way.end()]) or SEARCH.search(clause)):
-            change = measured_change(clause, way.start("up" if way["up"] else "down"), cast)
+            position = way.start("up" if way["up"] else "down")
+            subject = subject_at(clause, position, topic, cast)
+            change = measured_change(clause, position, subject, cast) if subject != UNCLEAR else 0
             return not PREFERENCE.search(clause) and turn * change * sign_of(way) < 0
     return False
 
 
-def measured_change(clause: str, position: int, cast: Cast) -> float:
+def subject_among(mentions: list[Mention]) -> str | None:
+    return next((m.who for m in mentions if not m.is_object), None)
+
+
+def subject_at(clause: str, position: int, topic: str, cast: Cast) -> str | None:
+    """Whose metric goes the way of the word at `position`. None if no program is named for it.
+
+    `topic` is the subject of the sentence's earlier clauses.
+    """
+    before = [m for m in cast.mentions(clause) if m.end <= position]
+    subject, words = subject_among(before), clause[:position]
+    for last in [m for m in before if not m.who.startswith("ablation")][-1:]:
+        if last.who != subject and (not last.is_object or RELATIVE.match(clause, last.end)):
+            return UNCLEAR  # "... and the control, which scores below the baseline".
+        owning = rf"(?i)(?:^\W*with|{cast.metric} of)(?: the)? $"
+        if not subject and re.search(owning, clause[: last.start]):
+            return last.who
+    if subject:
+        return subject
+    carried = topic != "winner" and not topic.startswith("ablation") and not SPEAKER.search(words)
+    tuned = cast.summary.by_agents and TUNING.search(words)
+    return UNCLEAR if carried or tuned else None
+
+
+def measured_change(clause: str, position: int, subject: str | None, cast: Cast) -> float:
     """How far the metric of the clause's subject lies above that of what it is compared with."""
-    mentions = cast.mentions(clause)
+    mentions = sorted(cast.mentions(clause), key=lambda m: m.start < position)  # Those after first.
     named = [m.who for m in mentions] + re.findall(r"⟦(ablation\.\d+)\.mean", clause)
-    subject = next((m.who for m in mentions if m.end <= position and not m.is_object), None)
     others = [who for who in named if who not in ("winner", subject) and who in cast.comparisons]
     if subject == "winner" or (not subject and (others or WE.match(clause))):
         other, side = (others or ["baseline"])[0], 1
