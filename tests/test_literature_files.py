@@ -133,13 +133,15 @@ def test_another_format_is_not_taken_for_an_empty_file(text):
 # PDFs
 
 
-def write_pdf(path, stated, lines=True):
+def write_pdf(path, stated, lines=True, **mark):
     figure = Figure(figsize=(8, 11))
     if lines:
         figure.text(0.1, 0.95, "Moth Letters (doi:10.5555/Moth.1).", size=8)
         figure.text(0.1, 0.9, "Moths are all\nyou need", size=17)
         figure.text(0.1, 0.8, "Ada Quill\nAbstract\nLamps help, unlike in arXiv:1999.99999.")
         figure.text(0.02, 0.3, "arXiv:2001.01234v2 [cs.LG] 2 Jan 2020", size=20, rotation=90)
+    if mark:
+        figure.text(0.1, 0.4, size=40, **mark)
     figure.savefig(path, metadata={"Title": stated})
     return path
 
@@ -150,6 +152,20 @@ def test_a_pdf_becomes_a_work(stated, tmp_path):
     assert work.title == "Moths are all you need"
     assert (work.doi, work.arxiv) == ("10.5555/moth.1", "2001.01234")
     assert work.abstract.startswith("Lamps help")
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [
+        {"s": "Moth Press", "rotation": 45},
+        {"s": "Moth Press", "color": "0.8"},
+        {"s": "Moth Press", "alpha": 0.2},
+        {"s": "DRAFT: do not cite"},
+        {"s": "arXiv:2001.01234v2 [cs.LG]"},
+    ],
+)
+def test_a_watermark_or_stamp_is_no_title(mark, tmp_path):
+    assert read_pdf(write_pdf(tmp_path / "a.pdf", "", **mark)).title == "Moths are all you need"
 
 
 def test_a_pdf_that_cannot_be_used_is_explained(tmp_path, monkeypatch):

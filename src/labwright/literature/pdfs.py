@@ -1,6 +1,5 @@
 """A user's PDF as a work, from its first page and its metadata."""
 
-import itertools
 import re
 import threading
 from pathlib import Path
@@ -8,13 +7,14 @@ from pathlib import Path
 import pypdfium2 as pdfium
 
 from labwright.errors import InputError
+from labwright.literature.headline import ARXIV_STAMP, MIN_TITLE, headline_of
 from labwright.literature.identifiers import find_arxiv, find_doi
 from labwright.literature.text import one_line, words
 from labwright.literature.work import Work
 
 MAX_BYTES = 100 << 20
 MAX_CHARACTERS = 10_000
-MIN_TITLE, MAX_TITLE = 4, 300
+MAX_TITLE = 300
 OPENING = 1500
 PDFIUM = threading.Lock()  # It is not thread-safe.
 
@@ -25,13 +25,12 @@ def read_pdf(path: Path) -> Work:
     stated = metadata.get("Title", "")
     letters = "".join(words(stated))
     borne_out = len(letters) >= MIN_TITLE and letters in "".join(words(text))
-    title = stated if borne_out else headline or stated
+    title = stated if borne_out else headline or stated or text
     if not one_line(title):
         remedy = "run text recognition on it, or describe it in references.bib"
         raise InputError.at(path, "", "its first page has no text", remedy)
     heading = re.search(r"(?im)^\s*abstract\b\W*", text)
-    # Only arXiv's own stamp has a version and a subject. Any other id here is a citation.
-    stamp = re.search(r"arXiv:\S+v\d+\s+\[", text)
+    stamp = ARXIV_STAMP.search(text)
     return Work(
         title=title[:MAX_TITLE],
         doi=find_doi(metadata.get("Subject", "")) or find_doi(text),
@@ -42,7 +41,7 @@ def read_pdf(path: Path) -> Work:
 
 
 def first_page(path: Path) -> tuple[dict[str, str], str, str]:
-    """The metadata, the page's text, and the part of it in the largest type."""
+    """The metadata, the page's text, and the part of it that looks like a title."""
     if not path.is_file():
         raise InputError.at(path, "", "there is no such file", "give a PDF's path")
     if path.stat().st_size > MAX_BYTES:
@@ -52,33 +51,10 @@ def first_page(path: Path) -> tuple[dict[str, str], str, str]:
             page = document[0].get_textpage()
             count = min(page.count_chars(), MAX_CHARACTERS)
             text = page.get_text_range(0, count) if count else ""
-            return document.get_metadata_dict(), text, largest_type(page, count)
+            return document.get_metadata_dict(), text, headline_of(page, count)
     except (pdfium.PdfiumError, UnicodeError) as error:
         locked = (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
         if getattr(error, "err_code", None) in locked:
             remedy = "save a copy without a password"
             raise InputError.at(path, "", "the PDF is encrypted", remedy) from None
         raise InputError.at(path, "", "it cannot be read as a PDF", "get a new copy") from None
-
-
-def largest_type(page: pdfium.PdfTextPage, count: int) -> str:
-    lines = []
-    characters = [(page.get_text_range(index, 1), index) for index in range(count)]
-    for _, group in itertools.groupby(characters, lambda pair: pair[0] in ("\r", "\n")):
-        line = list(group)
-        sizes = sorted(type_size(page, index) for char, index in line if char.isalnum())
-        if sizes:  # The median, so that a drop capital or a footnote mark does not count.
-            lines.append((sizes[len(sizes) // 2], "".join(char for char, _ in line)))
-    runs = [
-        (size, " ".join(text for _, text in run))
-        for size, run in itertools.groupby(lines, lambda line: line[0])
-    ]
-    long_enough = (run for run in runs if len(run[1]) >= MIN_TITLE)
-    return max(long_enough, key=lambda run: run[0], default=(0, ""))[1]
-
-
-def type_size(page: pdfium.PdfTextPage, index: int) -> int:
-    """Zero for sideways text, such as arXiv's stamp, which is larger than most titles."""
-    matrix = pdfium.raw.FS_MATRIX()
-    pdfium.raw.FPDFText_GetMatrix(page, index, matrix)
-    return round(float(pdfium.raw.FPDFText_GetFontSize(page, index) * abs(matrix.d)))
