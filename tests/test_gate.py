@@ -16,8 +16,9 @@ from labwright.ideas import models
 from labwright.ideas.breadth import breadth, is_narrow
 from labwright.ideas.choice import SPREAD, choose
 from labwright.ideas.duplicates import THRESHOLDS, paraphrased
-from labwright.ideas.embedder import DEFAULT_MODEL, Embedder, open_embedder
+from labwright.ideas.embedder import Embedder, open_embedder
 from labwright.ideas.keywords import coverage, recent_keywords
+from labwright.ideas.models import DEFAULT_MODEL
 from labwright.ideas.profile import profile_of
 from labwright.ideas.reach import reach_of
 from labwright.ledger.exploring import Measures, Reach
@@ -111,10 +112,10 @@ def test_the_choice_is_broader_than_the_top_scored():
     assert chosen[0] > top[0] + 0.04 and chosen[1] > top[1] + 0.4 and chosen[2] > top[2] - 0.3
 
 
-def test_the_choice_weighs_promise_against_what_was_tried():
+def test_the_choice_begins_with_the_most_promising():
     ideas, promise = [RULES[0].light, RULES[3].idea, RULES[5].idea], [9, 8.5, 2]
     assert choose(embedder, ideas, promise, 9, spread=0) == [0, 1, 2]
-    assert choose(embedder, ideas, promise, tried=[RULES[0].idea]) == [1]
+    assert choose(embedder, ideas, promise) == [0]
     assert choose(embedder, [], []) == []
     assert "a score is missing" in refusal(choose, embedder, ideas, [1, 2, float("nan")])
 
@@ -140,7 +141,7 @@ def test_an_idea_is_distant_only_when_that_was_measured():
         reach_of(embedder, CACHES[1].negative, PAPERS[:4]),
     ):
         assert reach.label == "unmeasured" and reach.local and reach.nearest
-    assert reach_of(None, "An idea", PAPERS) == reach_of(embedder, "An idea", []) == Reach()
+    assert reach_of(embedder, "An idea", []) == Reach()
 
 
 def test_keywords_are_recent_and_shared_and_coverage_is_for_equal_sets():

@@ -2,10 +2,16 @@
 
 import hashlib
 import json
+from pathlib import Path
 
 
 def hash_bytes(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
+
+
+def hash_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def hash_values(*values: object) -> str:

@@ -2,12 +2,15 @@
 
 import difflib
 import io
+import json
+import os
 import re
 import typing
+from collections.abc import Container
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
@@ -31,6 +34,18 @@ class Input(BaseModel):
         str_strip_whitespace=True,
         use_attribute_docstrings=True,
     )
+
+
+def check_variable(name: str) -> str:
+    if name and not (name.isidentifier() and name.isupper()):
+        raise ValueError("it is not a variable's name; give one such as MY_KEY, not the key")
+    return name
+
+
+KeyVariable = Annotated[str, AfterValidator(check_variable)]
+WholePath = Annotated[
+    str, AfterValidator(lambda path: path and str(Path(path).expanduser().absolute()))
+]
 
 
 def read_small(path: Path) -> bytes:
@@ -76,6 +91,26 @@ def read_mapping(path: Path) -> dict[str, Any]:
     if not isinstance(values, dict | None):
         raise InputError.at(path, "", "it holds no keys", "write lines of the form `key: value`")
     return {key: value for key, value in (values or {}).items() if value is not None}
+
+
+def read_json_object(path: Path, remedy: str) -> dict[str, Any]:
+    try:
+        values = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise InputError.at(path, f"line {error.lineno}", error.msg, remedy) from None
+    if not isinstance(values, dict):
+        raise InputError.at(path, "", "it is not a JSON object", remedy)
+    return values
+
+
+def require_empty(
+    folder: Path, remedy: str = "name a new folder", but: Container[str] = ()
+) -> None:
+    """It may be absent, or hold the names in `but`."""
+    if os.path.lexists(folder) and (
+        not folder.is_dir() or any(path.name not in but for path in folder.iterdir())
+    ):
+        raise InputError.at(folder, "", "it exists and is not empty", remedy)
 
 
 def validate(model: type[M], values: Any, source: Path | str) -> M:

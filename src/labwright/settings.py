@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from labwright.inputs import Input, validate
+from labwright.inputs import Input, KeyVariable, WholePath, validate
 from labwright.sources import LiteratureSettings
 
 AgentName = Literal["claude", "codex", "opencode", "pi", "api", "command", "manual"]
@@ -76,7 +76,7 @@ class Connection(Input):
     """`anthropic:NAME` or `openai:NAME`."""
     base_url: str | None = None
     """A compatible server, instead of the provider's own."""
-    key_variable: str | None = None
+    key_variable: KeyVariable | None = None
     """The environment variable that holds the key, if not the provider's usual one."""
     price: Price = Price()
     command: str | None = None
@@ -100,13 +100,6 @@ class Connection(Input):
             remedy = "write it as http://HOST:PORT/v1, and keep the key in an environment variable"
             raise ValueError(f"it is not a plain web address; {remedy}")
         return url
-
-    @field_validator("key_variable")
-    @classmethod
-    def check_variable(cls, name: str | None) -> str | None:
-        if name and not (name.isidentifier() and name.isupper()):
-            raise ValueError("it is not a variable's name; give one such as MY_KEY, not the key")
-        return name
 
 
 class Seat(Connection):
@@ -177,13 +170,8 @@ class Ideation(Input):
     """The gain that keeps a component, in deviations of the difference between two trials."""
     embedder: str | None = None
     """The gate's model: a Hugging Face repository, a folder or `none`. Else all-MiniLM-L6-v2."""
-    source: str | None = None
+    source: WholePath | None = None
     """An ideas.json from `labwright ideas`, or its folder, to take instead of a new pool."""
-
-    @field_validator("source")
-    @classmethod
-    def whole_path(cls, path: str | None) -> str | None:
-        return path and str(Path(path).expanduser().absolute())
 
     @property
     def wanted(self) -> bool:
@@ -221,7 +209,7 @@ class Paper(Input):
     """Printed under the title."""
     writer: Literal["agent", "template"] = "agent"
     """Who writes the text. With no agent to take the role, it is the template."""
-    template: str | None = None
+    template: WholePath | None = None
     """A venue's LaTeX template: its main file, or its folder."""
     pages: int | None = Field(default=None, ge=1)
     """The most pages of main text."""
@@ -229,11 +217,6 @@ class Paper(Input):
     """Rounds in which the writer answers the audit."""
     followups: int = Field(default=2, ge=0, le=20)
     """Experiments that the audit agent may have run, on search data. So may the sceptic."""
-
-    @field_validator("template")
-    @classmethod
-    def whole_path(cls, path: str | None) -> str | None:
-        return path and str(Path(path).expanduser().absolute())
 
 
 class Reviewing(Input):

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, HttpUrl, field_validator
 
-from labwright.inputs import Input
+from labwright.inputs import Input, KeyVariable
 
 SourceName = Literal["crossref", "openalex", "semantic_scholar", "arxiv"]
 
@@ -14,11 +14,11 @@ class LiteratureSettings(Input):
     """The services to ask: crossref, openalex, semantic_scholar, arxiv. None unless named."""
     contact: str | None = None
     """An email address, sent to each service so that it can reach you."""
-    crossref_key_variable: str = "CROSSREF_API_KEY"
+    crossref_key_variable: KeyVariable = "CROSSREF_API_KEY"
     """The environment variable that holds a Crossref Metadata Plus key, if you have one."""
-    openalex_key_variable: str = "OPENALEX_API_KEY"
+    openalex_key_variable: KeyVariable = "OPENALEX_API_KEY"
     """The environment variable that holds an OpenAlex key."""
-    semantic_scholar_key_variable: str = "S2_API_KEY"
+    semantic_scholar_key_variable: KeyVariable = "S2_API_KEY"
     """The environment variable that holds a Semantic Scholar key."""
     patience: float = Field(default=120, gt=0, le=86_400)
     """Seconds that one whole search, or one batch of references, may take."""
@@ -37,15 +37,6 @@ class LiteratureSettings(Input):
         if email and not (email.count("@") == 1 and all("!" <= char <= "~" for char in email)):
             raise ValueError("it is not an email address; write it as name@example.org")
         return email or None
-
-    @field_validator(
-        "crossref_key_variable", "openalex_key_variable", "semantic_scholar_key_variable"
-    )
-    @classmethod
-    def check_variable(cls, name: str) -> str:
-        if name and not (name.isidentifier() and name.isupper()):
-            raise ValueError("it is not a variable's name; give one such as MY_KEY, not the key")
-        return name
 
     @field_validator("urls")
     @classmethod

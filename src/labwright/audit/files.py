@@ -1,6 +1,5 @@
 """Checks that the files which a run folder delivers are the ones that the ledger vouches for."""
 
-import hashlib
 import json
 import math
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from labwright.facts.origin import winner_patch
 from labwright.facts.result import full_result
 from labwright.facts.summary import Summary
 from labwright.guest.workspace import inner_path
-from labwright.hashing import hash_bytes
+from labwright.hashing import hash_bytes, hash_file
 from labwright.ledger import glance
 from labwright.ledger.entries.campaign import End
 from labwright.ledger.entries.trials import Trial
@@ -43,10 +42,8 @@ def check_artefacts(folder: Path, record: Record) -> Iterator[Finding]:
     """No claim rests on them, so they may be deleted to save space, but not changed."""
     for trial in record.all(Trial):
         for name, digest in trial.saved.items():
-            if (path := folder / inner_path(name, 1000)).is_file():
-                with path.open("rb") as file:
-                    if hashlib.file_digest(file, "sha256").hexdigest() != digest:
-                        yield Finding(kind="file_changed", file=name, message=PROBLEMS["changed"])
+            if (path := folder / inner_path(name, 1000)).is_file() and hash_file(path) != digest:
+                yield Finding(kind="file_changed", file=name, message=PROBLEMS["changed"])
 
 
 def check_result(folder: Path, record: Record) -> Iterator[Finding]:

@@ -13,17 +13,10 @@ from labwright.audit.document import MARKS, Document, Kind, Passage, sentence_sp
 from labwright.facts.fact import closing_brace
 
 HEADINGS = {"chapter": 1, "section": 1, "subsection": 2, "subsubsection": 3, "paragraph": 4}
-CITES: tuple[str, ...] = (
-    "cite",
-    "citep",
-    "citet",
-    "citealp",
-    "citeauthor",
-    "citeyear",
-    "parencite",
-    "textcite",
-)
-CITES += ("autocite", "citealt", "citeyearpar", "footcite", "Citet", "Citep")
+CITES = """
+cite citep citet citealp citeauthor citeyear parencite textcite autocite citealt citeyearpar
+footcite Citet Citep
+""".split()
 REFS = ("ref", "eqref", "autoref", "cref", "Cref", "pageref")
 # For each command, the arguments that print nothing. What follows them is read as text.
 SILENT = {

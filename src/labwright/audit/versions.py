@@ -47,13 +47,9 @@ def check_version(run: Path, record: Record, step: Step) -> Iterator[Finding]:
         yield finding if manuscript.by_agent else finding.model_copy(update={"severity": "warning"})
 
 
-def written(record: Record, step: Step) -> str:
-    return record.blob(step.files[f"{step.output['folder']}/{MAIN}"]).decode()
-
-
 def check_evidence(run: Path, summary: Summary, facts: Facts, step: Step) -> Iterator[Finding]:
     file = f"{step.output['folder']}/evidence.json"
-    expected = evidence_map(summary.record, facts, written(summary.record, step))
+    expected = evidence_map(summary.record, facts, summary.record.source_of(step))
     if difference := first_difference(expected, read_json(run / file)):
         message = f"it does not match the paper and the ledger: {difference}"
         yield Finding(kind="wrong_evidence", file=file, message=message)
@@ -72,7 +68,7 @@ def check_folder(run: Path, step: Step) -> Iterator[Finding]:
 
 def measure_edits(run: Path, record: Record, step: Step) -> Edits:
     file = f"{step.output['folder']}/{MAIN}"
-    old = written(record, step).split()
+    old = record.source_of(step).split()
     new = (read_plain(run / file) or b"").decode("utf-8-sig", "replace").split()
     kept = sum(
         block.size for block in difflib.SequenceMatcher(None, old, new).get_matching_blocks()

@@ -9,9 +9,9 @@ from pydantic import BaseModel, ConfigDict
 from scipy.stats import binomtest, bootstrap
 
 from labwright.stats.interval import t_critical
+from labwright.stats.verdict import ALPHA
 
 T = TypeVar("T")
-ALPHA = 0.05
 RESAMPLES = 2000
 FEWEST_TO_RESAMPLE = 10
 

@@ -1,7 +1,6 @@
 """A benchmark's folder, which holds the answers of one set of agents and models."""
 
 import json
-from contextlib import closing
 from pathlib import Path
 from typing import get_args
 
@@ -9,10 +8,9 @@ from labwright.agents.seats import seat_for
 from labwright.campaign.campaign import setup_of
 from labwright.campaign.team.panel import Panel
 from labwright.errors import InputError
-from labwright.ledger import glance
 from labwright.ledger.entries.campaign import Setup
 from labwright.ledger.entries.pools import Subject
-from labwright.ledger.store import Ledger
+from labwright.ledger.store import record_or_empty
 from labwright.settings import Role, Seat, Settings
 
 REMEDY = "name another folder with --out"
@@ -24,12 +22,8 @@ def title_of(benchmark: str) -> str:
 
 def saved_settings(folder: Path, benchmark: str) -> Settings | None:
     """Those with which the folder was last used. It must be new, or this benchmark's."""
-    if not (folder / glance.NAME).is_file():
-        if folder.is_file() or any(path.name != glance.LOCK for path in folder.glob("*")):
-            raise InputError.at(folder, "", "it exists and is not empty", REMEDY)
+    if not (record := record_or_empty(folder, REMEDY)):
         return None
-    with closing(Ledger(folder)) as ledger:
-        record = ledger.record
     if record.entries and {each.title for each in record.all(Subject)} != {title_of(benchmark)}:
         raise InputError.at(folder, "", f"`{title_of(benchmark)}` did not make it", REMEDY)
     return record.setup.settings if record.all(Setup) else None

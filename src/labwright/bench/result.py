@@ -73,7 +73,7 @@ def conclude(panel: Panel, benchmark: str, parts: list[Part], *others: Record) -
         seed=panel.settings.seed,
         seats={role: described(seat_for(panel.settings, role)) for role in roles},
         cost_usd=round(sum(priced), 6) if len(priced) == len(calls) else None,
-        tokens=sum(call.input_tokens + call.output_tokens for call in calls),
+        tokens=sum(call.tokens for call in calls),
         parts=parts,
     )
     (panel.ledger.folder / FILE).write_text(result.model_dump_json(indent=2), encoding="utf-8")

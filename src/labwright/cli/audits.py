@@ -90,5 +90,4 @@ def with_replay(terminal: Terminal, result: Audit, folder: Path, study: Path) ->
 
 def show_findings(terminal: Terminal, findings: list[Finding]) -> None:
     for finding in findings:
-        place = f"{finding.file}:{finding.line}" if finding.line else finding.file
-        terminal.say(printable(f"{place}: {finding.severity}: {finding.message} [{finding.kind}]"))
+        terminal.say(printable(f"{finding.in_brief} [{finding.kind}]"))

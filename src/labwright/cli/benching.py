@@ -1,7 +1,6 @@
 """What every `bench` command does before its items run, and after."""
 
 import shlex
-import time
 from pathlib import Path
 
 from labwright.agents.prompts import line
@@ -9,6 +8,7 @@ from labwright.bench.figures import Figure
 from labwright.bench.folder import saved_settings
 from labwright.bench.result import FILE, Part, Result
 from labwright.campaign.consult import require_agent
+from labwright.cli.folders import dated_folder
 from labwright.cli.terminal import Terminal
 from labwright.configure import load_settings
 from labwright.settings import Settings
@@ -19,7 +19,7 @@ SHOWN_FAILURES = 3
 def prepare(
     terminal: Terminal, benchmark: str, out: Path | None, config: str | None, assignments: list[str]
 ) -> tuple[Path, Settings]:
-    folder = out or Path("bench", f"{benchmark}-{time.strftime('%Y%m%d-%H%M%S')}")
+    folder = out or dated_folder("bench", benchmark)
     settings = load_settings(config, assignments, saved_settings(folder, benchmark))
     require_agent(settings)
     terminal.folders.append(folder)

@@ -1,11 +1,10 @@
 """`run`, `resume`, `rerun` and `promote`. What is slow to import loads while the server starts."""
 
-import itertools
-import time
 from pathlib import Path
 
 from labwright.blocks.prefect_server import prefect_server
 from labwright.campaign.checks import checked_study
+from labwright.cli.folders import dated_folder
 from labwright.cli.terminal import Terminal
 from labwright.configure import load_settings
 from labwright.ledger.entries.campaign import Rerun
@@ -23,7 +22,7 @@ def run(
 ) -> None:
     settings = load_settings(config, assignments)
     study = checked_study(path)
-    folder = out or default_folder(study.folder.name)
+    folder = out or dated_folder("runs", study.folder.name)
     terminal.folders.append(folder)
     with prefect_server() as wait_for_server:
         from labwright.campaign.begin import new_campaign, next_campaign
@@ -35,12 +34,6 @@ def run(
             else new_campaign(study, folder, settings)
         ) as campaign:
             conduct(terminal, campaign, folder, wait_for_server)
-
-
-def default_folder(stem: str) -> Path:
-    name = f"{stem}-{time.strftime('%Y%m%d-%H%M%S')}"
-    names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
-    return next(folder for name in names if not (folder := Path("runs", name)).exists())
 
 
 def resume(

@@ -1,7 +1,6 @@
 """`ideas`."""
 
 import shlex
-import time
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from labwright.agents.prompts import line
 from labwright.campaign.gates import plain_words
 from labwright.campaign.ideation.page import LABELS, NARROW, PAGE, profile_rows
 from labwright.campaign.ideation.seminar import earlier_settings, hold_seminar, start_from
+from labwright.cli.folders import dated_folder
 from labwright.cli.terminal import Terminal
 from labwright.configure import load_settings
 from labwright.errors import InputError
@@ -28,7 +28,7 @@ def run(
 ) -> None:
     start = start_from(source)
     stem = slugify(start.topic.title, max_length=30, word_boundary=True) or "ideas"
-    folder = out or Path("ideas", f"{stem}-{time.strftime('%Y%m%d-%H%M%S')}")
+    folder = out or dated_folder("ideas", stem)
     earlier = earlier_settings(folder, start.topic)
     words = plain_words(feedback or "", "--feedback")
     if feedback is not None and not words:

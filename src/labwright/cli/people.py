@@ -1,7 +1,6 @@
 """`approve` and `steer`."""
 
 import shlex
-from contextlib import closing
 from pathlib import Path
 from typing import Literal
 
@@ -14,18 +13,13 @@ from labwright.ledger.entries.campaign import Rerun, Setup
 from labwright.ledger.entries.people import Decision, Guidance, Wait
 from labwright.ledger.glance import glance, require_ledger
 from labwright.ledger.record import Record
-from labwright.ledger.store import Ledger
-
-
-def read_record(folder: Path) -> Record:
-    require_ledger(folder)
-    with closing(Ledger(folder)) as ledger:
-        return ledger.record
+from labwright.ledger.store import read_record
 
 
 def approve(
     terminal: Terminal, folder: Path, approved: bool, choice: int | None, note: str, by: str
 ) -> None:
+    require_ledger(folder)
     wait = open_wait(read_record(folder))
     if not wait:
         problem = f"it has no question for you: it is {glance(folder).status}"
@@ -66,6 +60,7 @@ def steer(terminal: Terminal, folder: Path, text: str, rule: bool, test: bool, b
         raise InputError.at("--test", "", "it is given with --rule", "steer twice, once with each")
     if not (words := plain_words(text, "TEXT")):
         raise InputError.at("TEXT", "", "it is empty", "say what the agents should do")
+    require_ledger(folder)
     record, running = read_record(folder), glance(folder).status == "running"
     check_steerable(folder, record, running)
     form: Literal["hint", "rule", "test"] = "rule" if rule else "test" if test else "hint"

@@ -14,7 +14,7 @@ from rich.text import Text
 
 from labwright.blocks.prefect_server import prefect_server
 from labwright.campaign.checks import checked_study
-from labwright.cli.campaigns import default_folder
+from labwright.cli.folders import dated_folder
 from labwright.cli.terminal import Terminal
 from labwright.configure import load_settings
 from labwright.errors import InputError, MachineError
@@ -60,7 +60,7 @@ def screen(
     if base.agent == "tuner" and plans[0].direction:
         raise InputError.at("--direction", "", "the tuner reads no words", "add --set agent=NAME")
     studies = list({(study := checked_study(path)).folder: study for path in paths}.values())
-    out = out or default_folder("screen")
+    out = out or dated_folder("runs", "screen")
     with prefect_server() as wait_for_server:
         try:
             rows = [

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from labwright.agents.prompts import line
+from labwright.campaign.referee.board import SKILLS
 from labwright.campaign.referee.comments import Quoting
 from labwright.campaign.referee.submission import Submission
 from labwright.campaign.skills.asking import Findings
@@ -18,9 +19,8 @@ from labwright.campaign.skills.critique import (
     critique_review,
     segments_of,
 )
-from labwright.campaign.skills.equations import Equations, check_equations
-from labwright.campaign.skills.experiments import Experiments, list_experiments
-from labwright.campaign.skills.weaknesses import find_weaknesses
+from labwright.campaign.skills.equations import Equations
+from labwright.campaign.skills.experiments import Experiments
 from labwright.campaign.team.panel import Panel
 from labwright.cli.terminal import Terminal
 from labwright.errors import InputError
@@ -31,11 +31,6 @@ from labwright.outside.files import decode
 from labwright.outside.fulltext import is_pdf, paper_text
 
 Skill = Callable[[Panel, Submission], Findings | Critique]
-SKILLS: dict[str, Skill] = {
-    "equations": check_equations,
-    "experiments": list_experiments,
-    "weaknesses": find_weaknesses,
-}
 COLOURS = {"wrong": "red", "missing": "red", "major": "red", "correct": "green", "done": "green"}
 WIDEST = 4000
 

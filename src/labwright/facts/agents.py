@@ -70,7 +70,7 @@ def add_spending(facts: Facts, summary: Summary) -> None:
     seats = dict.fromkeys(f"{t.agent} with {t.model}" if t.model else t.agent for t in turns)
     facts.add("agents", ", ".join(seats) or "none", "The agents and their models")
     facts.add("turns", counted(len(turns), "turn"), "The agents' turns", len(turns))
-    tokens = sum(call.input_tokens + call.output_tokens for call in calls)
+    tokens = sum(call.tokens for call in calls)
     if calls:
         facts.add("tokens", counted(tokens, "token"), "Tokens through the gateway", tokens)
     if calls and all(call.cost_usd is not None for call in calls):

@@ -7,6 +7,7 @@ from labwright.facts.text import counted
 from labwright.ledger.entries.pools import Generation, Pool
 from labwright.ledger.entries.search import Idea
 from labwright.ledger.exploring import Measures, Profile, Reach
+from labwright.ledger.record import Record
 
 REACHES = {
     "local": "local extension",
@@ -26,9 +27,16 @@ MEASURES = {
 }
 
 
+def pool_in(record: Record, seed: int) -> Pool | None:
+    return next((pool for pool in reversed(record.all(Pool)) if pool.seed == seed), None)
+
+
+def generations_in(record: Record, seed: int) -> list[Generation]:
+    return [each for each in record.all(Generation) if each.seed == seed]
+
+
 def pool_of(summary: Summary) -> Pool | None:
-    seed = summary.record.setup.settings.seed
-    return next((pool for pool in reversed(summary.record.all(Pool)) if pool.seed == seed), None)
+    return pool_in(summary.record, summary.record.setup.settings.seed)
 
 
 def profiles(summary: Summary) -> dict[str, tuple[str, Profile]]:
@@ -91,7 +99,7 @@ def add_measures(facts: Facts, stem: str, title: str, measures: Measures) -> Non
 
 def add_counts(facts: Facts, summary: Summary) -> None:
     seed, ended = summary.record.setup.settings.seed, summary.ideas.ended
-    generations = [each for each in summary.record.all(Generation) if each.seed == seed]
+    generations = generations_in(summary.record, seed)
     dropped = sum(s.duplicate_of is not None for each in generations for s in each.sketches)
     counts = {
         "duplicates": (dropped + sum(i.duplicates for i in ended), "proposal", "Dropped unbuilt"),

@@ -87,7 +87,7 @@ def cost_rows(record: Record) -> dict[str, tuple[str, str, str, str]]:
     rows = {f"{p} trials": (f"{len(s):,}", duration(sum(s)), "", "") for p, s in trials.items()}
     for role in dict.fromkeys([*turns, *calls]):
         own, seconds = calls[role], turns[role]
-        tokens = f"{sum(call.input_tokens + call.output_tokens for call in own):,}" * bool(own)
+        tokens = f"{sum(call.tokens for call in own):,}" * bool(own)
         priced = own and all(call.cost_usd is not None for call in own)
         money = f"${sum(call.cost_usd or 0 for call in own):.2f}" if priced else ""
         rows[f"{role} turns"] = (f"{len(seconds):,}", duration(sum(seconds)), tokens, money)

@@ -15,13 +15,12 @@ def choose(
     ideas: Sequence[str],
     promise: Sequence[float],
     count: int = 1,
-    tried: Sequence[str] = (),
     spread: float = SPREAD,
 ) -> list[int]:
     """Places in `ideas`, in order of choice. `promise` has any scale; higher is better.
 
     With a `spread` of 0 only promise counts, and with 1 only the distance from the nearest idea
-    that was `tried` or is already chosen. With none of those, the first is the most promising.
+    that is already chosen. The first is the most promising.
     """
     if len(promise) != len(ideas) or not np.isfinite(promise).all():
         raise InputError.at("ideas", "promise", "a score is missing", "give each idea one number")
@@ -30,7 +29,7 @@ def choose(
     if not ideas:
         return []
     vectors, merit = embedder(ideas), rescaled(np.asarray(promise, dtype=float))
-    gaps = (1 - vectors @ embedder(tried).T).min(axis=1) if tried else None
+    gaps: Vectors | None = None
     chosen: list[int] = []
     for _ in range(min(count, len(ideas))):
         worth = merit.copy() if gaps is None else (1 - spread) * merit + spread * rescaled(gaps)

@@ -15,7 +15,6 @@ from labwright.ideas.models import DEFAULT_MODEL
 if TYPE_CHECKING:
     from fastembed import TextEmbedding
 
-__all__ = ["DEFAULT_MODEL", "Embedder", "Vectors", "open_embedder"]
 
 Vectors = NDArray[np.float64]
 LOADING = threading.Lock()  # fastembed's list of models is the process's.

@@ -1,11 +1,11 @@
 """Getting an embedding model's files, and loading them with fastembed."""
 
-import hashlib
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from labwright.errors import InputError
+from labwright.hashing import hash_file
 from labwright.home import downloads
 
 if TYPE_CHECKING:
@@ -59,8 +59,7 @@ def download(model: str, files: tuple[str, ...] = FILES, remedy: str = REMEDY) -
 
 def fingerprint(folder: Path) -> str:
     """Thresholds belong to the weights, whatever their folder is called."""
-    with (folder / WEIGHTS).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return hash_file(folder / WEIGHTS)
 
 
 def load(model: str, folder: Path, tokens: int | None = None) -> "TextEmbedding":

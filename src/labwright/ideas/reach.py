@@ -12,28 +12,22 @@ from labwright.literature.work import Work
 NEAREST = 3
 
 
-def nearest(
-    embedder: Embedder, idea: str, papers: Sequence[Work], count: int = NEAREST
-) -> tuple[Neighbour, ...]:
+def nearest(embedder: Embedder, idea: str, papers: Sequence[Work]) -> tuple[Neighbour, ...]:
     if not (papers := distinct(papers)):
         return ()
     distances = 1 - embedder([text_of(work) for work in papers]) @ embedder([idea])[0]
     fields = set(Neighbour.model_fields)
     return tuple(
         Neighbour(**papers[place].model_dump(include=fields), distance=max(0, distances[place]))
-        for place in distances.argsort(kind="stable")[:count]
+        for place in distances.argsort(kind="stable")[:NEAREST]
     )
 
 
-def reach_of(
-    embedder: Embedder | None, idea: str, papers: Sequence[Work], complete: bool = True
-) -> Reach:
+def reach_of(embedder: Embedder, idea: str, papers: Sequence[Work], complete: bool = True) -> Reach:
     """Distant only if it is further from every paper than any excerpt of one is from the others.
 
     Unless the search for `papers` was `complete`, the work that it extends may just be missing.
     """
-    if embedder is None:
-        return Reach()
     near, papers = nearest(embedder, idea, papers), distinct(papers)
     if len(papers) < FEWEST:
         return Reach(nearest=near)

@@ -16,7 +16,7 @@ from labwright.importing.metrics import Wish
 from labwright.importing.requirements import code_of, requirements_of
 from labwright.importing.task import COMBINED, PeerTask
 from labwright.importing.trying import NEEDS_GPU, Tried, refusal, try_program
-from labwright.inputs import validate
+from labwright.inputs import require_empty, validate
 from labwright.sandbox.base import Sandbox
 from labwright.sandbox.gpus import find_gpus
 from labwright.study.editable import broken_copy, check_blocks
@@ -41,7 +41,7 @@ def import_task(
     path: Path, out: Path, sandbox: Sandbox, wish: Wish, changes: dict[str, Any]
 ) -> Imported:
     """`changes` are values for study.yaml. Nothing is written to `out` until all is well."""
-    check_unused(out)
+    require_empty(out)
     layout = read_layout(path.parent if path.is_file() else path, changes)
     task = layout.task
     validate(StudySpec, layout.spec(), "--set" if changes else task.folder)
@@ -99,14 +99,9 @@ def failure_score(
     return {} if floor == own else {name: floor}
 
 
-def check_unused(out: Path) -> None:
-    if (out.exists() or out.is_symlink()) and (not out.is_dir() or any(out.iterdir())):
-        raise InputError.at(out, "", "it exists and is not empty", "name a new folder")
-
-
 def publish(study: Tree, out: Path) -> None:
     """By renaming, so that the folder is whole or absent."""
-    check_unused(out)
+    require_empty(out)
     try:
         (home := out if out.is_dir() else out.parent).mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".import-", dir=home) as scratch:

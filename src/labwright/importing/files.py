@@ -5,7 +5,7 @@ from codecs import BOM_UTF8
 from pathlib import Path
 
 from labwright.guest.workspace import MAX_BYTES, MAX_FILES
-from labwright.study.tree import Files, is_clutter, read_tree, walk
+from labwright.study.tree import Files, is_clutter, is_study_or_run, read_tree, walk
 
 # What the systems leave beside a task when they run.
 RESULTS = re.compile(r"run_\d+|openevolve_output|latex|.*\.ipynb")
@@ -14,8 +14,7 @@ MANY_FILES = MAX_FILES // 5
 
 
 def is_left_out(path: Path) -> bool:
-    ours = any((path / name).exists() for name in ("study.yaml", "ledger.db"))
-    return is_clutter(path) or ours or bool(RESULTS.fullmatch(path.name))
+    return is_clutter(path) or is_study_or_run(path) or bool(RESULTS.fullmatch(path.name))
 
 
 def is_large(path: Path) -> bool:

@@ -1,14 +1,11 @@
 """Tasks of the AI Scientist and InternAgent: an experiment that reports its own scores."""
 
-import json
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from labwright.errors import InputError
 from labwright.importing.files import clean
 from labwright.importing.task import SEEDED, Call, PeerTask
-from labwright.inputs import read_text
+from labwright.inputs import read_json_object
 from labwright.study.tree import Files
 
 EXPERIMENT = "experiment.py"
@@ -18,7 +15,8 @@ FOR_THEIR_AGENTS = ("prompt.json", "ideas.json", "seed_ideas.json", "plot.py")
 
 
 def read_ai_scientist(folder: Path, files: Files) -> PeerTask:
-    prompt = read_prompt(folder / "prompt.json")
+    path, remedy = folder / "prompt.json", 'write it as {"task_description": "..."}'
+    prompt = read_json_object(path, remedy) if path.exists() else {}
     program = {name: data for name, data in files.items() if name not in FOR_THEIR_AGENTS}
     constraints = prompt.get("constraints") or []
     return PeerTask(
@@ -48,14 +46,3 @@ def read_internagent(folder: Path, files: Files) -> PeerTask:
 
 def call_of(command: list[str]) -> Call:
     return Call(command, ["final_info.json"], results=f"task/{OUT}", place="task")
-
-
-def read_prompt(path: Path) -> dict[str, Any]:
-    remedy = 'write it as {"task_description": "..."}'
-    try:
-        prompt = json.loads(read_text(path)) if path.exists() else {}
-    except json.JSONDecodeError as error:
-        raise InputError.at(path, f"line {error.lineno}", error.msg, remedy) from None
-    if not isinstance(prompt, dict):
-        raise InputError.at(path, "", "it is not a JSON object", remedy)
-    return prompt

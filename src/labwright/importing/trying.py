@@ -2,7 +2,6 @@
 
 import json
 import re
-from contextlib import closing
 from dataclasses import dataclass, replace
 
 from labwright.errors import InputError
@@ -11,8 +10,7 @@ from labwright.importing.task import PeerTask
 from labwright.sandbox.base import Sandbox
 from labwright.study.load import Study
 from labwright.study.tree import Tree
-from labwright.trials.executor import LocalExecutor
-from labwright.trials.outcome import Request
+from labwright.trials.alone import run_alone
 
 REPORTER = """from wrapper.scoring import run_task
 import json
@@ -69,8 +67,7 @@ class Tried:
 def try_program(task: PeerTask, study: Study, sandbox: Sandbox, program: Tree) -> Tried:
     reporter = REPORTER.format(outputs=task.call.outputs, metric=study.spec.metric.name)
     evaluator = Tree(study.evaluator.files | {"evaluate.py": reporter.encode()})
-    with closing(LocalExecutor(replace(study, evaluator=evaluator), sandbox, 1)) as executor:
-        outcome = executor.submit(Request(program, "search", 0)).result()
+    outcome = run_alone(replace(study, evaluator=evaluator), sandbox, program)
     log = "".join(outcome.logs.values())
     if outcome.status != "ok":
         return Tried({}, f"{outcome.status}: {outcome.reason}", log)

@@ -243,6 +243,11 @@ class Finding(BaseModel):
     quote: str | None = None
     """The words that an agent objects to. A finding by code has none."""
 
+    @property
+    def in_brief(self) -> str:
+        place = f"{self.file}:{self.line}" if self.line else self.file
+        return f"{place}: {self.severity}: {self.message}"
+
 
 class Experiment(BaseModel):
     question: str

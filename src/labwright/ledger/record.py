@@ -110,6 +110,10 @@ class Record:
         """For each folder that has held the paper, the step that last wrote it."""
         return {step.output["folder"]: step for step in self.all(Step) if step.name == "writing"}
 
+    def source_of(self, writing: Step) -> str:
+        """The LaTeX that a writing step left."""
+        return self.blob(writing.files[f"{writing.output['folder']}/paper.tex"]).decode()
+
     def output(self, kind: type[O]) -> O:
         step = self.step(kind.step)
         if not step:

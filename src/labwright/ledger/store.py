@@ -5,19 +5,20 @@ import threading
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from labwright.errors import InputError, MachineError
 from labwright.hashing import hash_bytes, hash_values
+from labwright.inputs import require_empty
 from labwright.ledger.entries.base import FORMAT
 from labwright.ledger.entries.campaign import Files, Step
 from labwright.ledger.entries.kinds import KINDS
 from labwright.ledger.entries.trials import Trial
 from labwright.ledger.entries.turns import Turn
-from labwright.ledger.glance import NAME, connect
+from labwright.ledger.glance import LOCK, NAME, connect
 from labwright.ledger.record import E, Record
 from labwright.study.tree import Tree
 
@@ -177,3 +178,17 @@ class Ledger:
             record.add(entry.model_copy(update={"seq": seq, "time": when}), digest)
         record.saved = len(record.entries)
         return record
+
+
+def read_record(folder: Path) -> Record:
+    """Its entries alone: the ledger is closed again, so no blob can be read."""
+    with closing(Ledger(folder)) as ledger:
+        return ledger.record
+
+
+def record_or_empty(folder: Path, remedy: str) -> Record | None:
+    """For a folder in which a command may go on. Without a ledger it must be empty."""
+    if (folder / NAME).is_file():
+        return read_record(folder)
+    require_empty(folder, remedy, but=[LOCK])
+    return None

@@ -1,12 +1,11 @@
 """Faults of the bibliography that can be seen without a library."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 
 from labwright.audit.document import Document, Passage
 from labwright.ledger.outputs import Finding
-from labwright.outside.files import decode, suffix
+from labwright.outside.files import beside, decode, suffix
 
 KIND = "citation"
 ENTRY = re.compile(r"(?im)^[ \t]*@(?!string|comment|preamble)\w+\s*[{(]\s*([^,\s]+)\s*,")
@@ -43,7 +42,7 @@ def sources(paper: Document, file: str, texts: dict[str, bytes]) -> list[str]:
     if suffix(file) != ".tex":
         return []
     wanted = (f"{name.removesuffix('.bib')}.bib" for name in paper.bibliography_files)
-    paths = (posixpath.normpath(posixpath.join(posixpath.dirname(file), name)) for name in wanted)
+    paths = (beside(file, name) for name in wanted)
     return [file, *(path for path in paths if path in texts)]
 
 

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import posixpath
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -25,6 +26,17 @@ def suffix(name: str) -> str:
 
 def stem(name: str) -> str:
     return PurePosixPath(name).stem
+
+
+def beside(file: str, name: str) -> str:
+    """The path that `file` means by `name`."""
+    return posixpath.normpath(posixpath.join(posixpath.dirname(file), name))
+
+
+def included(main: str, name: str, texts: dict[str, bytes]) -> str | None:
+    """The file that a paper's `\\input` names."""
+    path = beside(main, name)
+    return next((each for each in (f"{path}.tex", path) if each in texts), None)
 
 
 def list_files(root: Path) -> dict[str, int]:

@@ -84,8 +84,7 @@ def is_main(source: str) -> bool:
 
 def read_paper(root: Path, name: str, texts: dict[str, bytes], given: bool) -> Document | None:
     def include(wanted: str) -> tuple[str, str] | None:
-        path = posixpath.normpath(posixpath.join(posixpath.dirname(name), wanted))
-        found = next((each for each in (f"{path}.tex", path) if each in texts), None)
+        found = files.included(name, wanted, texts)
         return (found, decode(texts[found])[:MAX_PAPER_CHARACTERS]) if found else None
 
     if suffix(name) == ".pdf":

@@ -1,6 +1,5 @@
 """A paper's whole text, for an agent to read and to quote."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -51,8 +50,7 @@ def latex_lines(chain: tuple[str, ...], texts: dict[str, bytes], seen: set[str])
     for number, text in enumerate(printed_part(files.decode(texts[name])).split("\n"), 1):
         yield Line(text.rstrip(), name, number)
         for wanted in INCLUDE.findall(text) if len(chain) < MAX_DEPTH else ():
-            path = posixpath.normpath(posixpath.join(posixpath.dirname(chain[0]), wanted.strip()))
-            found = next((each for each in (f"{path}.tex", path) if each in texts), None)
+            found = files.included(chain[0], wanted.strip(), texts)
             if found and found not in seen:
                 yield from latex_lines((*chain, found), texts, seen)
         if "\\end{document}" in text:
@@ -65,8 +63,5 @@ def pdf_lines(path: Path, name: str) -> list[Line]:
         remedy = "give a PDF of under 50 MB that has text and no password, or the LaTeX"
         raise InputError.at(path, "", "no text can be read from it", remedy)
     return [
-        Line(line, name, page)
-        for page, text in enumerate(texts, 1)
-        # PDFium marks a hyphen at a line's end with one of these.
-        for line in text.replace("\ufffe", "").replace("\x02", "").splitlines()
+        Line(line, name, page) for page, text in enumerate(texts, 1) for line in text.splitlines()
     ]

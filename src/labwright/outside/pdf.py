@@ -10,6 +10,8 @@ from labwright.literature.pdfs import PDFIUM
 from labwright.outside.markdown import Reader
 
 MAX_PAGES, MAX_PAGE_CHARACTERS = 80, 20_000
+# PDFium marks a hyphen at a line's end with one of these.
+HYPHENS = str.maketrans("", "", "\ufffe\x02")
 SECTION = re.compile(
     r"(?:\d{1,2}\.? +[A-Z][A-Za-z :&-]{3,50}|(?i:abstract|references|bibliography|appendix))"
 )
@@ -20,7 +22,7 @@ CELLS = re.compile(rf"(?: {CELL}){{2,30}}$")
 def read_pdf(file: str, content: bytes) -> Document:
     reader = Reader(file)
     for number, page in enumerate(pages(content), 1):
-        for line in page.replace("\ufffe", "").replace("\x02", "").splitlines():
+        for line in page.splitlines():
             read_line(reader, " ".join(line.split())[:1000], number)
     reader.flush()
     # Entries that wrap over lines and columns cannot be told apart reliably.
@@ -31,7 +33,9 @@ def pages(content: bytes) -> list[str]:
     try:
         with PDFIUM, pdfium.PdfDocument(content) as document:
             texts = (document[i].get_textpage() for i in range(min(len(document), MAX_PAGES)))
-            return [text.get_text_range()[:MAX_PAGE_CHARACTERS] for text in texts]
+            return [
+                text.get_text_range()[:MAX_PAGE_CHARACTERS].translate(HYPHENS) for text in texts
+            ]
     except (pdfium.PdfiumError, UnicodeError):
         return []
 

@@ -144,8 +144,7 @@ def check_prose(
             for each in numbers
             if each.digits >= MIN_DIGITS
             and not any(holds(known, each) for known in (results.numbers, local))
-            and not derived.near(each.value, each.unit)
-            and not derived.near(each.value / 100, each.unit / 100)
+            and not derived.rounds_to(each.value, each.unit)
             and not typed.near(each.value, 1e-9)
         ]
         if lost:

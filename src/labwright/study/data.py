@@ -1,7 +1,6 @@
 """A study's data and mounts: found and hashed where it lies, never copied."""
 
 import difflib
-import hashlib
 import itertools
 import logging
 import os
@@ -14,7 +13,7 @@ from pathlib import Path
 
 from labwright.errors import InputError
 from labwright.guest.workspace import MOUNT
-from labwright.hashing import hash_values
+from labwright.hashing import hash_file, hash_values
 from labwright.home import home
 from labwright.study.tree import is_clutter, walk
 
@@ -145,8 +144,7 @@ def hash_files(folder: Path) -> dict[str, str]:
         try:
             for path, stat in unknown.items():
                 settled = has_settled(stat)
-                with path.open("rb") as file:
-                    known[path] = hashlib.file_digest(file, "sha256").hexdigest()
+                known[path] = hash_file(path)
                 fresh += [(*keys[path], known[path])] if settled else []
         finally:
             with cache:

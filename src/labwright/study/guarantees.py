@@ -22,8 +22,3 @@ SENTENCES: dict[Guarantee, str] = {
         "on different seeds may be mere repeats, and trials on the same seed may differ."
     ),
 }
-
-
-def describe_lack(guarantee: Guarantee) -> str:
-    """What it means to be without it, in one sentence."""
-    return SENTENCES[guarantee]

@@ -11,7 +11,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 
 from labwright.errors import InputError
 from labwright.hashing import hash_values
-from labwright.inputs import read_mapping, read_small, read_text, validate
+from labwright.inputs import read_json_object, read_mapping, read_small, read_text, validate
 from labwright.study.data import find_data, mounted
 from labwright.study.editable import check_blocks
 from labwright.study.spec import Knob, Side, StudySpec, TrialLimits
@@ -129,7 +129,8 @@ def load_baseline(folder: Path, spec: StudySpec, commands_only: bool) -> Tree:
         parse_python(folder / "main.py")
     if not spec.knobs and PARAMS not in program.files:
         return program
-    params = read_params(folder / PARAMS)
+    remedy = 'write it as {"rate": 0.1, "name": "text"}, with no comment or trailing comma'
+    params = read_json_object(folder / PARAMS, remedy)
     for name, knob in spec.knobs.items():
         if name not in params:
             near = "".join(
@@ -138,19 +139,7 @@ def load_baseline(folder: Path, spec: StudySpec, commands_only: bool) -> Tree:
             problem = f"study.yaml has this knob, but it has no value here{near}"
             raise InputError.at(folder / PARAMS, name, problem, "add the baseline's value")
         check_value(folder / PARAMS, name, knob, params[name])
-    # An editor's byte order mark would stop the program's own json.loads.
-    return Tree(program.files | {PARAMS: read_text(folder / PARAMS).encode()})
-
-
-def read_params(path: Path) -> dict[str, object]:
-    remedy = 'write it as {"rate": 0.1, "name": "text"}, with no comment or trailing comma'
-    try:
-        params = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        raise InputError.at(path, f"line {error.lineno}", error.msg, remedy) from None
-    if not isinstance(params, dict):
-        raise InputError.at(path, "", "it is not a JSON object", remedy)
-    return params
+    return program
 
 
 def check_value(path: Path, name: str, knob: Knob, value: object) -> None:

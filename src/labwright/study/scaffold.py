@@ -7,6 +7,7 @@ from importlib import resources
 from pathlib import Path
 
 from labwright.errors import InputError
+from labwright.inputs import require_empty
 from labwright.study.data import PREPARE, prepare_command
 from labwright.study.tree import Tree
 
@@ -24,8 +25,7 @@ def kinds() -> dict[str, Path]:
 def create_study(folder: Path, kind: str) -> list[str]:
     if not (source := kinds().get(kind)):
         raise InputError.at("--kind", kind, "there is no such kind", f"use {', '.join(kinds())}")
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError.at(folder, "", "it exists and is not empty", "name a new folder")
+    require_empty(folder)
     paths = sorted(path for pattern in SOURCES for path in source.glob(pattern) if path.is_file())
     tree = Tree({path.relative_to(source).as_posix(): path.read_bytes() for path in paths})
     tree.write(folder)

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, StringConstraints, field_validator, model_validator
 
 from labwright.inputs import Input
-from labwright.study.guarantees import Guarantee, describe_lack
+from labwright.study.guarantees import SENTENCES, Guarantee
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=60)]
 Text = Annotated[str, StringConstraints(min_length=1, max_length=2000)]
@@ -237,7 +237,7 @@ class StudySpec(Input):
 
     @property
     def lacking(self) -> dict[Guarantee, str]:
-        return {guarantee: describe_lack(guarantee) for guarantee in self.lacks}
+        return {guarantee: SENTENCES[guarantee] for guarantee in self.lacks}
 
     @property
     def measures(self) -> list[Measure]:

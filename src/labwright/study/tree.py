@@ -93,6 +93,11 @@ def is_clutter(path: Path) -> bool:
     return path.name.startswith(".") or path.name in CLUTTER or (path / "pyvenv.cfg").exists()
 
 
+def is_study_or_run(path: Path) -> bool:
+    """They may lie in the folder that they were made from."""
+    return any((path / name).exists() for name in ("study.yaml", "ledger.db"))
+
+
 def walk(folder: Path, skip: Callable[[Path], bool] = is_clutter, depth: int = 0) -> Iterator[Path]:
     """Everything but folders, in order, without following links."""
     if depth > MAX_DEPTH:

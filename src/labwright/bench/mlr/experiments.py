@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from contextlib import AbstractContextManager, closing, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,7 +24,7 @@ from labwright.ledger.entries.campaign import End
 from labwright.ledger.entries.turns import Call
 from labwright.ledger.glance import NAME
 from labwright.ledger.outputs import Finalist
-from labwright.ledger.store import Ledger
+from labwright.ledger.store import read_record
 from labwright.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -49,7 +49,7 @@ class Allowance:
 
     def less(self, calls: list[Call]) -> "Allowance":
         usd = max(0, self.usd - sum(call.cost_usd or 0 for call in calls))
-        used = sum(call.input_tokens + call.output_tokens for call in calls)
+        used = sum(call.tokens for call in calls)
         return Allowance(usd, self.tokens and max(0, self.tokens - used))
 
     def applied(self, settings: Settings) -> Settings:
@@ -135,5 +135,4 @@ def has_paper(run: Path) -> bool:
     """Also one that failed its audit, since leaving it out would flatter its writer."""
     if not (run / NAME).exists():
         return False
-    with closing(Ledger(run)) as ledger:
-        return any("report.html" in end.files for end in ledger.record.all(End)[-1:])
+    return any("report.html" in end.files for end in read_record(run).all(End)[-1:])

@@ -7,7 +7,7 @@ from labwright.bench.mlr.accounts import Branch
 from labwright.bench.mlr.tasks import Task
 from labwright.bench.runner import Contest
 from labwright.campaign.ideation.asking import Asker
-from labwright.campaign.ideation.evolution import generations_in, sketches_in
+from labwright.campaign.ideation.evolution import sketches_in
 from labwright.campaign.ideation.gate import Gate
 from labwright.campaign.ideation.page import write_files
 from labwright.campaign.ideation.pool import develop
@@ -15,6 +15,7 @@ from labwright.campaign.ideation.saved import as_saved
 from labwright.campaign.ideation.seminar import USUAL_POOL, Seminar, Start
 from labwright.campaign.ideation.topic import Topic
 from labwright.campaign.team.panel import Panel, SpentError, StoppedError, UnansweredError
+from labwright.facts.exploring import generations_in
 from labwright.ledger.outputs import Finalist, Sketch
 from labwright.ledger.store import Ledger
 from labwright.settings import Settings

@@ -35,7 +35,7 @@ def load_tasks(path: Path, data: Path | None = None) -> dict[str, Task]:
     """From one file, a folder of them, or the repository that has that folder."""
     folder = path / "tasks" if (path / "tasks").is_dir() else path
     found = [path] if path.is_file() else sorted(folder.glob("*.md"))
-    files = [file for file in found if not (is_clutter(file) or file.name.startswith("."))]
+    files = [file for file in found if not is_clutter(file)]
     if not files:
         problem = "it holds no .md file" if path.is_dir() else "there is no such file or folder"
         remedy = "give a checkout of github.com/chchenhui/mlrbench, or files of its tasks folder"

@@ -15,6 +15,7 @@ from labwright.campaign.drafter.material import Material
 from labwright.campaign.drafter.qualifying import FlawError
 from labwright.campaign.drafter.rounds import Accepted, Rounds
 from labwright.errors import InputError
+from labwright.inputs import require_empty
 from labwright.settings import Seat, Settings
 from labwright.study.load import ORIGINAL
 
@@ -70,9 +71,8 @@ def check_unused(folder: Path, mark: Path) -> None:
     if others:
         problem = "it holds a draft of another outline, paper, code or data"
         raise InputError.at(folder, "", problem, "name a new folder with --out")
-    filled = folder.is_dir() and any(path.name != OWN for path in folder.iterdir())
-    if not mark.exists() and (filled or folder.is_file()):
-        raise InputError.at(folder, "", "it exists and is not empty", "name a new folder")
+    if not mark.exists():
+        require_empty(folder, but=[OWN])
 
 
 def complete(study: Path, material: Material, accepted: Accepted, drafter: Seat) -> None:

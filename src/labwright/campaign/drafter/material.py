@@ -11,10 +11,9 @@ from labwright.errors import InputError
 from labwright.guest.workspace import MAX_BYTES, MAX_FILES
 from labwright.hashing import hash_values
 from labwright.inputs import as_text
-from labwright.ledger.glance import NAME as LEDGER
 from labwright.outside.fulltext import paper_text
 from labwright.study.load import Study
-from labwright.study.tree import Files, Tree, is_clutter, name_of, walk
+from labwright.study.tree import Files, Tree, is_clutter, is_study_or_run, name_of, walk
 
 MOST_CODE_BYTES = 300_000
 DATA_SUFFIXES = (".csv", ".tsv", ".jsonl", ".data", ".dat", ".arff", ".log", ".svg")
@@ -108,9 +107,7 @@ def files_in(prefix: str, root: Path) -> list[tuple[str, Path]]:
 
 
 def is_foreign(path: Path) -> bool:
-    """Studies and runs may lie in the repository that they were made from."""
-    own = any((path / name).exists() for name in ("study.yaml", LEDGER))
-    return own or is_clutter(path) or path.name == "node_modules"
+    return is_study_or_run(path) or is_clutter(path) or path.name == "node_modules"
 
 
 def ignored_in(root: Path, files: dict[str, Path]) -> set[str]:

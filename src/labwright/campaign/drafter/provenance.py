@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,8 +14,7 @@ from labwright.sandbox.base import Sandbox
 from labwright.study.data import data_files
 from labwright.study.load import Study
 from labwright.study.overlap import arrays_in
-from labwright.trials.executor import LocalExecutor
-from labwright.trials.outcome import Request
+from labwright.trials.alone import run_alone
 
 MOST_BYTES = 50 << 20
 FEWEST_VALUES = 20
@@ -62,8 +61,7 @@ def numbers_in(path: Path) -> list[NDArray[np.float64]] | None:
 
 def check_needs_data(study: Study, sandbox: Sandbox) -> None:
     tests = {name: path for name, path in study.data.items() if name not in ("search", "final")}
-    with closing(LocalExecutor(replace(study, data=tests), sandbox, workers=1)) as executor:
-        outcome = executor.submit(Request(study.baseline, "search", 0)).result()
+    outcome = run_alone(replace(study, data=tests), sandbox, study.baseline)
     if outcome.status == "ok":
         raise ValueError(
             "evaluate.py gave a score with trial.data empty. It must take its test items from "

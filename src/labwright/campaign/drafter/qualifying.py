@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,8 +22,7 @@ from labwright.study.data import SPLITS, data_files
 from labwright.study.load import Study
 from labwright.study.spec import Published
 from labwright.study.tree import Tree
-from labwright.trials.executor import LocalExecutor
-from labwright.trials.outcome import Request
+from labwright.trials.alone import run_alone
 
 TRIES = 6
 FILES_SHOWN = 6
@@ -61,8 +60,7 @@ class Qualifier:
         try:
             with self._blaming():
                 study, _, printed = self._make(tree)
-                with closing(LocalExecutor(study, self.sandbox, workers=1)) as executor:
-                    outcome = executor.submit(Request(study.baseline, "search", 0)).result()
+                outcome = run_alone(study, self.sandbox, study.baseline)
         except FlawError as flaw:
             return f"{flaw}\nTries left: {self.tries}"
         result = f"{outcome.status} in {outcome.seconds:.2g} s: {outcome.reason or outcome.metrics}"

@@ -4,7 +4,7 @@ import ast
 import io
 import json
 import tarfile
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from labwright.campaign.drafter.material import Material
@@ -15,8 +15,8 @@ from labwright.study.data import SPLITS
 from labwright.study.load import Study, load_requirements
 from labwright.study.spec import Metric, StudySpec, TrialLimits
 from labwright.study.tree import Tree
-from labwright.trials.executor import LocalExecutor
-from labwright.trials.outcome import Outcome, Request
+from labwright.trials.alone import run_alone
+from labwright.trials.outcome import Outcome
 
 SPLIT = "data/split.py"
 MOST_MB = 1024
@@ -78,10 +78,13 @@ class Splitter:
             evaluator=Tree(files),
             requirements=load_requirements(self.folder),
             data={f"{MOUNT}{number}": path for number, path in enumerate(paths)},
-            **{"references": "", "papers": [], "rivals": {}, "prompts": {}, "salt": ""},  # type: ignore[arg-type]
+            references="",
+            papers=[],
+            rivals={},
+            prompts={},
+            salt="",
         )
-        with closing(LocalExecutor(study, self.sandbox, workers=1)) as executor:
-            return executor.submit(Request(study.baseline, "search", self.seed)).result()
+        return run_alone(study, self.sandbox, study.baseline, self.seed)
 
 
 def extract(content: bytes, data: Path) -> None:

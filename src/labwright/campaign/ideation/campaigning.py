@@ -5,13 +5,14 @@ import logging
 from labwright.campaign import budget
 from labwright.campaign.campaign import Campaign
 from labwright.campaign.ideation.asking import Asker
-from labwright.campaign.ideation.evolution import generations_in, sketches_in, unrepeated
+from labwright.campaign.ideation.evolution import sketches_in, unrepeated
 from labwright.campaign.ideation.gate import Gate
-from labwright.campaign.ideation.pool import adopt, develop, pool_in
+from labwright.campaign.ideation.pool import adopt, develop
 from labwright.campaign.ideation.saved import read_finalists
 from labwright.campaign.ideation.topic import Topic, seeds_of
 from labwright.campaign.team.crew import Crew
 from labwright.campaign.team.panel import SpentError, UnansweredError
+from labwright.facts.exploring import generations_in, pool_in
 from labwright.facts.ideas import Ideas
 from labwright.facts.people import decision_on
 from labwright.ledger.entries.pools import Pool

@@ -6,18 +6,14 @@ from functools import partial
 from labwright.agents.pitches import Pitch, Pitches, Rating, Ratings
 from labwright.agents.prompts import line
 from labwright.campaign.ideation.asking import IDEAS_A_TURN, Ask, Asker, batches, described
+from labwright.facts.exploring import generations_in
 from labwright.ledger.entries.pools import Generation
 from labwright.ledger.outputs import Assessment, Sketch
-from labwright.ledger.record import Record
 
 log = logging.getLogger(__name__)
 
 HOPELESS = 2
 KNOWN = 70
-
-
-def generations_in(record: Record, seed: int) -> list[Generation]:
-    return [each for each in record.all(Generation) if each.seed == seed]
 
 
 def sketches_in(generations: list[Generation]) -> dict[int, Sketch]:

@@ -10,7 +10,8 @@ from labwright.campaign.ideation.topic import Topic
 from labwright.errors import InputError
 from labwright.ideas.choice import choose
 from labwright.ideas.duplicates import paraphrased
-from labwright.ideas.embedder import DEFAULT_MODEL, Embedder, open_embedder
+from labwright.ideas.embedder import Embedder, open_embedder
+from labwright.ideas.models import DEFAULT_MODEL
 from labwright.ideas.papers import FEWEST, distinct
 from labwright.ideas.profile import profile_of
 from labwright.ideas.reach import reach_of

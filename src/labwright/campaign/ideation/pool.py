@@ -14,25 +14,21 @@ from labwright.campaign.ideation.asking import (
     Ask,
     Asker,
 )
-from labwright.campaign.ideation.evolution import Evolution, generations_in, sketches_in, unrepeated
+from labwright.campaign.ideation.evolution import Evolution, sketches_in, unrepeated
 from labwright.campaign.ideation.finalists import write_up
 from labwright.campaign.team.panel import Panel, SpentError, UnansweredError
 from labwright.campaign.team.workspace import listing
+from labwright.facts.exploring import generations_in, pool_in
 from labwright.ledger.entries.people import Guidance
 from labwright.ledger.entries.pools import Generation, Pool
 from labwright.ledger.entries.turns import Turn
 from labwright.ledger.outputs import Finalist, Methodology, Sketch
-from labwright.ledger.record import Record
 from labwright.settings import Settings
 
 log = logging.getLogger(__name__)
 
 EVOLVING = 0.7
 """Of the pool's money and time. The rest is kept for the write-up, without which all is lost."""
-
-
-def pool_in(record: Record, seed: int) -> Pool | None:
-    return next((pool for pool in reversed(record.all(Pool)) if pool.seed == seed), None)
 
 
 def develop(asker: Asker) -> Pool:

@@ -7,9 +7,9 @@ from typing import Any
 from pydantic import BaseModel, Field, ValidationError
 
 from labwright.agents.pitches import Pitch, Rating, Specification
-from labwright.campaign.ideation.evolution import generations_in
 from labwright.campaign.ideation.gate import Gate
 from labwright.errors import InputError
+from labwright.facts.exploring import generations_in
 from labwright.facts.people import guidance
 from labwright.facts.summary import cost_usd
 from labwright.inputs import read_text

@@ -1,6 +1,5 @@
 """A pool outside any campaign, for a study or an outline."""
 
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,11 +19,11 @@ from labwright.campaign.team.briefing import MAX_HINTS, STANDING
 from labwright.campaign.team.panel import Panel
 from labwright.errors import InputError
 from labwright.facts.people import guidance
-from labwright.ledger import glance, inbox
+from labwright.ledger import inbox
 from labwright.ledger.entries.campaign import Setup
 from labwright.ledger.entries.people import Guidance
 from labwright.ledger.entries.pools import Subject
-from labwright.ledger.store import Ledger
+from labwright.ledger.store import record_or_empty
 from labwright.literature.pdfs import read_pdf
 from labwright.settings import Settings
 from labwright.study.load import Study
@@ -73,12 +72,8 @@ def start_from(source: str) -> Start:
 def earlier_settings(folder: Path, topic: Topic) -> Settings | None:
     """Those with which the folder was last used. It must be new, or have ideas on this topic."""
     remedy = "name another folder with --out"
-    if not (folder / glance.NAME).is_file():
-        if folder.is_file() or any(path.name != glance.LOCK for path in folder.glob("*")):
-            raise InputError.at(folder, "", "it exists and is not empty", remedy)
+    if not (record := record_or_empty(folder, remedy)):
         return None
-    with closing(Ledger(folder)) as ledger:
-        record = ledger.record
     if record.entries and not record.all(Subject):
         raise InputError.at(folder, "", "another command made it", remedy)
     for subject in record.all(Subject):

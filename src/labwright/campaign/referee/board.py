@@ -24,7 +24,7 @@ from labwright.campaign.team.panel import Panel
 from labwright.campaign.team.turn import Question
 from labwright.errors import MachineError
 from labwright.hashing import hash_values
-from labwright.ledger.outputs import Experiment, Finding
+from labwright.ledger.outputs import Experiment
 from labwright.ledger.reviews import (
     Letter,
     Objection,
@@ -114,7 +114,7 @@ class Board:
     ) -> tuple[A, dict[str, Any]]:
         """The answer, with who gave it and what it took. Another model is asked afresh."""
         case, seat = self.case, seat_for(self.panel.settings, role, number)
-        values["findings"] = "\n".join(map(located, case.findings))
+        values["findings"] = "\n".join(each.in_brief for each in case.findings)
         values["answers"] = "\n".join(f"{c.name} {c.detail}" for c in case.answers.values())
         asked = hash_values(case.submission.key, seat.agent, seat.model, values)[:8]
         key = f"{role}{number or ''}-{asked}"
@@ -207,11 +207,6 @@ class Board:
             minor_comments=[each for each in remarks if each.severity == "minor"],
         )
         report.dropped, report.dropped_comments = self.docket.counts(), self.docket.discarded
-
-
-def located(finding: Finding) -> str:
-    place = f"{finding.file}:{finding.line}" if finding.line else finding.file
-    return f"{place}: {finding.severity}: {finding.message}"
 
 
 def told(report: Report) -> Iterator[str]:

@@ -46,7 +46,7 @@ def recorded_case(record: Record) -> Case:
     """The campaign's own paper, as the ledger has it."""
     folder = record.output(Manuscript).folder
     file = f"{folder}/paper.tex"
-    source = record.blob(record.versions[folder].files[file]).decode()
+    source = record.source_of(record.versions[folder])
     case = with_ledger(record, folder, Submission.of(source, file=file), record.output(Audit))
     arms = {arm: record.opening.arms[arm] for arm in ("winner", "baseline")}
     knobs = {arm: params for arm, each in arms.items() if (params := record.tree(each).params)}

@@ -9,6 +9,7 @@ from labwright.campaign.referee.board import Board, by_code
 from labwright.campaign.referee.case import Case
 from labwright.errors import InputError
 from labwright.home import home
+from labwright.inputs import require_empty
 from labwright.ledger import glance
 from labwright.ledger.reviews import Report
 from labwright.outside.files import REVIEW_MARK
@@ -37,8 +38,8 @@ def usual_folder(case: Case, reviewed: list[Path], by_models: bool) -> Path:
 def claim(folder: Path, by_models: bool) -> None:
     """It must be new, or hold a review."""
     remedy = "name another folder with --out"
-    if not (folder / REVIEW_MARK).is_file() and (folder.is_file() or any(folder.glob("*"))):
-        raise InputError.at(folder, "", "it exists and is not empty", remedy)
+    if not (folder / REVIEW_MARK).is_file():
+        require_empty(folder, remedy)
     if (folder / glance.NAME).exists() and not by_models:
         remedy = f"give the settings with which it was made, or {remedy}"
         raise InputError.at(folder, "", "it holds a review by models", remedy)

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from labwright.agents.answers import Proposal
 from labwright.agents.seats import all_seats
-from labwright.campaign.ideation.pool import pool_in
 from labwright.campaign.team.dossier import dossier_values
 from labwright.facts.catalogue import compute_facts
+from labwright.facts.exploring import pool_in
 from labwright.facts.fact import as_printed
 from labwright.facts.ideas import Ideas
 from labwright.facts.summary import Summary
@@ -83,8 +83,7 @@ def experiment_of(record: Record) -> Documents:
 
 
 def paper_of(record: Record) -> Documents:
-    folder = record.output(Manuscript).folder
-    source = record.blob(record.versions[folder].files[f"{folder}/paper.tex"]).decode()
+    source = record.source_of(record.versions[record.output(Manuscript).folder])
     return {PAPER: as_printed(source).partition("\\begin{document}")[2]}
 
 

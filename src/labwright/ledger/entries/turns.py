@@ -38,3 +38,7 @@ class Call(Entry):
     """None when the model has no price."""
     estimated: bool
     """Whether the tokens were reckoned from bytes, because the provider gave no count."""
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens

@@ -52,13 +52,9 @@ class Analysis(Statements):
 
     def branch(self, node: ast.If, scope: Scope) -> None:
         is_main = scope.parent is None and strings_in(node.test) == ["__main__"]
-        runs_main = (
-            any(
-                isinstance(each, Function) and each.name == "main"
-                for each in self.program.trees[scope.file].body
-            )
-            if is_main
-            else False
+        runs_main = is_main and any(
+            isinstance(each, Function) and each.name == "main"
+            for each in self.program.trees[scope.file].body
         )
         outer = self.program.trying_out
         self.program.trying_out |= is_main and scope.file in self.program.imported and not runs_main

@@ -81,8 +81,8 @@ class Value(NamedTuple):
 PLAIN, UNKNOWN = Value(), Value(MEASURED)
 
 
-def referring(kind: str, target: Any, owner: Ref | None = None) -> Value:
-    return Value(refs=frozenset([Ref(kind, target, owner)]))
+def referring(kind: str, target: Any) -> Value:
+    return Value(refs=frozenset([Ref(kind, target)]))
 
 
 def mix(values: Iterable[Value], add: int = 0, drop: int = UNIFORM) -> Value:
