@@ -22,7 +22,7 @@ from labwright.cli import mlr_running
 from labwright.cli.main import app
 from labwright.configure import load_settings
 from labwright.errors import InputError
-from labwright.facts.text import to_tex
+from labwright.facts.tex import to_tex
 from labwright.ledger.entries.search import Idea
 from labwright.ledger.store import Ledger
 from labwright.study.tree import Tree

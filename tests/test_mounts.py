@@ -11,7 +11,7 @@ from labwright.campaign.checks import checked_study
 from labwright.campaign.drafting import DRAFTING
 from labwright.errors import InputError
 from labwright.sandbox.choose import trial_sandbox
-from labwright.study import data
+from labwright.study import hashes
 
 READ = "import labwright\ndef f(): return int((labwright.mounts['w'] / 'n').read_text())"
 SPLITS = {"data/search/a.bin": "search", "data/final/a.bin": "final"}
@@ -22,7 +22,7 @@ def test_a_mount_is_hashed_once_never_copied_and_watched(tmp_path, monkeypatch):
         tmp_path / "study", READ, files={"weights/n": "7" * 9}, mounts={"w": "weights"}
     )
     hashed, digest = [], hashlib.file_digest
-    monkeypatch.setattr(data, "SETTLED_NS", 0)
+    monkeypatch.setattr(hashes, "SETTLED_NS", 0)
     monkeypatch.setattr(hashlib, "file_digest", lambda *given: hashed.append(1) or digest(*given))
     for name in ("first", "second"):
         with new_campaign(study, tmp_path / name) as campaign:

@@ -15,7 +15,8 @@ from helpers import (
 )
 
 from labwright.audit.run import audit_run
-from labwright.facts.text import SYMBOLS, Numbers, to_tex
+from labwright.facts.tex import SYMBOLS, to_tex
+from labwright.facts.text import Numbers
 from labwright.paper.compile import compile_paper
 from labwright.stats.interval import Interval
 

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from scripted_team import PROGRAM, STUDY, answer, implement, team, write
 
 from labwright.facts.summary import Summary
-from labwright.facts.text import ASCII, SYMBOLS, to_tex
+from labwright.facts.tex import ASCII, SYMBOLS, to_tex
 from labwright.hashing import hash_bytes
 from labwright.ledger.entries.campaign import Files
 from labwright.ledger.entries.search import Candidate

@@ -10,7 +10,7 @@ from helpers import KNOBS, SLOPE, pdf_text, run_campaign
 from hypothesis import given
 from hypothesis import strategies as st
 
-from labwright.facts.text import SCRIPT, settable, to_tex
+from labwright.facts.tex import SCRIPT, settable, to_tex
 from labwright.figures import fonts_for
 from labwright.paper.compile import compile_paper
 from labwright.paper.scripts import PREAMBLE, script_files

@@ -10,7 +10,8 @@ from scripted_team import answer, role_in
 from labwright.audit.quotes import line_of
 from labwright.campaign.consult import consulting
 from labwright.campaign.referee.comments import Comment, distinct, grounded
-from labwright.campaign.referee.submission import Submission, read_submission
+from labwright.campaign.referee.gathering import read_submission
+from labwright.campaign.referee.submission import Submission
 from labwright.campaign.skills.critique import segments_of
 from labwright.campaign.skills.displays import displays_in
 from labwright.campaign.skills.identities import Identity, decide

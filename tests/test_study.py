@@ -15,7 +15,7 @@ from labwright.inputs import read_text
 from labwright.literature.bibliography import parse_bibliography
 from labwright.literature.verify import Verification
 from labwright.paper.references import as_source
-from labwright.study import data
+from labwright.study import hashes
 from labwright.study.load import load_program, load_study
 from labwright.study.overlap import check_overlap
 from labwright.study.tree import Tree
@@ -215,16 +215,16 @@ def test_overlap_is_refused_but_natural_repeats_are_not(tmp_path, search, final,
 
 
 def test_data_is_hashed_once_and_a_change_is_noticed(tmp_path, monkeypatch):
-    monkeypatch.setattr(data, "SETTLED_NS", 0)
+    monkeypatch.setattr(hashes, "SETTLED_NS", 0)
     (path := tmp_path / "big.bin").write_bytes(b"before")
-    before, times = data.hash_files(tmp_path), path.stat()
+    before, times = hashes.hash_files(tmp_path), path.stat()
     with monkeypatch.context() as patch:
         patch.delattr("hashlib.file_digest")
-        assert data.hash_files(tmp_path) == before
+        assert hashes.hash_files(tmp_path) == before
     time.sleep(0.02)
     path.write_bytes(b"after!")
     os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
-    assert data.hash_files(tmp_path) != before
+    assert hashes.hash_files(tmp_path) != before
 
 
 def test_settings_come_from_defaults_then_file_then_set(tmp_path):

@@ -19,7 +19,7 @@ from matplotlib.ticker import MaxNLocator
 
 from labwright.facts.scores import values
 from labwright.facts.summary import Summary
-from labwright.facts.text import code_point
+from labwright.facts.tex import code_point
 from labwright.ledger.entries.search import Arm
 
 BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#666666"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from labwright.audit.document import Document
-from labwright.facts.text import to_tex
+from labwright.facts.tex import to_tex
 from labwright.ledger.outputs import Finding, Library
 
 

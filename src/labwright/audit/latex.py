@@ -4,13 +4,12 @@ import bisect
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any
 
 from pylatexenc import latexwalker as walker
-from pylatexenc.macrospec import EnvironmentSpec, MacroSpec
 
 from labwright.audit.document import MARKS, Document, Kind, Passage, sentence_spans
 from labwright.facts.fact import closing_brace
+from labwright.latex import TABLES, Node, arguments_of, context_with, verbatim
 
 HEADINGS = {"chapter": 1, "section": 1, "subsection": 2, "subsubsection": 3, "paragraph": 4}
 CITES = """
@@ -33,9 +32,7 @@ OWN = {
     **dict.fromkeys([*REFS, "label", "input", "include", "bibliography"], "{"),
     **{"fact": "{{", "caption": "*[{", "includegraphics": "*[{", "bibitem": "[{", "item": ""},
 }
-TABLES = {"tabular": "[{", "longtable": "[{", "tabularx": "{{", "tabular*": "{{"}
-BOXES = {"minipage": "[{", "subfigure": "[{", "wrapfigure": "[{{", "thebibliography": "{"}
-BOXES |= dict.fromkeys(["algorithm", "algorithmic", "itemize", "enumerate"], "[")
+LISTS = dict.fromkeys(["algorithm", "algorithmic", "itemize", "enumerate"], "[")
 DISPLAYS = ("equation", "align", "gather", "multline", "eqnarray", "displaymath")
 SIGNS = {"%": "%", "&": "and", "_": "_", "times": "×", "pm": "±", "dots": "…", "ldots": "…"}  # noqa: RUF001
 DEFINITION = re.compile(
@@ -49,13 +46,7 @@ UNPRINTED = re.compile(
 MAX_DEPTH = 8
 MAX_EXPANSIONS = 20_000
 
-CONTEXT = walker.get_default_latex_context_db()
-CONTEXT.add_context_category(
-    "labwright",
-    macros=[MacroSpec(name, arguments) for name, arguments in (SILENT | OWN).items()],
-    environments=[EnvironmentSpec(name, arguments) for name, arguments in (TABLES | BOXES).items()],
-    prepend=True,
-)
+CONTEXT = context_with(SILENT | OWN, LISTS)
 
 
 def read_latex(
@@ -119,7 +110,7 @@ class Reader:
             )
         self.depth -= 1
 
-    def walk(self, nodes: Iterable[Any]) -> None:
+    def walk(self, nodes: Iterable[Node]) -> None:
         for node in filter(None, nodes):
             self.place = replace(self.place, line=self.line_of(node.pos))
             match node:
@@ -136,12 +127,12 @@ class Reader:
                 case walker.LatexSpecialsNode():
                     self.say({"&": " & ", "~": " "}.get(node.specials_chars, node.specials_chars))
 
-    def characters(self, node: Any) -> None:
+    def characters(self, node: Node) -> None:
         for match in re.finditer(r"(\n\s*\n)|[^\n]+|\n", node.chars):
             self.place = replace(self.place, line=self.line_of(node.pos + match.start()))
             self.flush() if match[1] else self.say(match[0].translate(MARKS))
 
-    def macro(self, name: str, arguments: list[Any]) -> None:
+    def macro(self, name: str, arguments: list[Node]) -> None:
         if name in HEADINGS or name == "caption":
             self.titled(name, arguments[-1:])
         elif name in OWN and arguments:
@@ -175,13 +166,13 @@ class Reader:
         else:
             self.say(f"⟦{key}⟧" if name == "fact" else f"⟪{key}⟫" if name in CITES else f"⟨{key}⟩")
 
-    def titled(self, name: str, title: list[Any]) -> None:
+    def titled(self, name: str, title: list[Node]) -> None:
         level, count = HEADINGS.get(name, 0), len(self.document.passages)
         self.within("heading" if level else "caption", title, level)
         if level == 1 and (new := self.document.passages[count:]):
             self.place = replace(self.place, section=new[0].text)
 
-    def environment(self, node: Any) -> None:
+    def environment(self, node: Node) -> None:
         name = node.environmentname
         if name.rstrip("*") in DISPLAYS:
             return self.maths(node.nodelist)
@@ -194,7 +185,7 @@ class Reader:
         kind: Kind = "row" if name in TABLES else "reference" if "bibliography" in name else "prose"
         return self.within(kind, node.nodelist)
 
-    def within(self, kind: Kind, nodes: list[Any], level: int = 0) -> None:
+    def within(self, kind: Kind, nodes: list[Node], level: int = 0) -> None:
         self.flush()
         outer = self.place.kind
         self.place = replace(self.place, kind=kind, level=level)
@@ -202,8 +193,8 @@ class Reader:
         self.flush()
         self.place = replace(self.place, kind=outer, level=0)
 
-    def maths(self, nodes: list[Any]) -> None:
-        text = "".join(node.latex_verbatim() for node in nodes or []).translate(MARKS)
+    def maths(self, nodes: list[Node]) -> None:
+        text = verbatim(nodes).translate(MARKS)
         self.document.labels.update(re.findall(r"\\label\{([^}]*)\}", text))
         text = re.sub(r"\\label\{[^}]*\}", "", text)
         while match := re.search(r"\\fact\{([\w.]+)\}\{", text):
@@ -228,10 +219,5 @@ class Reader:
                     self.document.bibliography[self.item] = passage
 
 
-def arguments_of(node: Any) -> list[Any]:
-    found = node.nodeargd.argnlist if node.nodeargd else []
-    return [each for each in found or [] if each and each.latex_verbatim() != "*"]
-
-
-def key_of(argument: Any) -> str:
+def key_of(argument: Node) -> str:
     return str(argument.latex_verbatim()).strip("{}").strip().translate(MARKS)

@@ -28,7 +28,7 @@ from labwright.sandbox.choose import choose_sandbox, trial_sandbox
 from labwright.sandbox.packages import installed_versions
 from labwright.sandbox.warm import Warm
 from labwright.settings import Settings, usable_cores
-from labwright.study.data import DataWatch
+from labwright.study.hashes import DataWatch
 from labwright.study.load import Study
 from labwright.trials.executor import Executor, LocalExecutor, check_hidden
 from labwright.trials.packages import packages_of

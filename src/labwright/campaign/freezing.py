@@ -16,7 +16,8 @@ from labwright.ledger.entries.campaign import Setup, Start
 from labwright.ledger.record import Record
 from labwright.ledger.store import Ledger
 from labwright.literature.pdfs import read_pdf
-from labwright.study.data import find_data, hash_data
+from labwright.study.data import find_data
+from labwright.study.hashes import hash_data
 from labwright.study.load import Study
 
 UNBORN = ".unborn"

@@ -11,7 +11,7 @@ from labwright.hashing import hash_bytes
 from labwright.ledger.entries.trials import ARTEFACTS, Opening, Purpose, Trial
 from labwright.ledger.record import Record
 from labwright.ledger.store import Ledger
-from labwright.study.data import DataWatch
+from labwright.study.hashes import DataWatch
 from labwright.study.tree import Tree
 from labwright.trials.executor import Executor
 from labwright.trials.outcome import Outcome, Request, Split, Twist

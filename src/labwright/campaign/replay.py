@@ -15,7 +15,7 @@ from labwright.ledger.entries.trials import Trial
 from labwright.ledger.outputs import Replays, Selection
 from labwright.ledger.record import Record
 from labwright.sandbox.choose import trial_sandbox
-from labwright.study.data import DataWatch
+from labwright.study.hashes import DataWatch
 from labwright.study.load import load_study
 from labwright.trials.executor import LocalExecutor
 

@@ -24,7 +24,7 @@ from labwright.ledger.registry import known_folders
 from labwright.ledger.store import Ledger
 from labwright.search.notebook import bequest
 from labwright.settings import Settings
-from labwright.study.data import hash_data
+from labwright.study.hashes import hash_data
 from labwright.study.load import Study
 from labwright.study.spec import Params
 from labwright.study.tree import Tree

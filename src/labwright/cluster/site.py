@@ -17,7 +17,8 @@ from labwright import __version__
 from labwright.cluster.parcel import Missing, Parcel
 from labwright.errors import InputError, MachineError
 from labwright.sandbox.choose import trial_sandbox
-from labwright.study.data import DataWatch, find_data
+from labwright.study.data import find_data
+from labwright.study.hashes import DataWatch
 from labwright.study.load import Study
 from labwright.study.tree import Tree
 from labwright.trials.executor import LocalExecutor

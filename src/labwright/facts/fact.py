@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from labwright.facts.text import to_tex
+from labwright.facts.tex import to_tex
 
 OPENING = re.compile(r"\\fact\{([\w.]+)\}\{")
 BRACE = re.compile(r"\\.|[{}]", re.DOTALL)

@@ -12,7 +12,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import LiteralScalarString
 
 from labwright.importing.task import PeerTask
-from labwright.study.load import REQUIREMENTS
+from labwright.study.requirements import REQUIREMENTS
 from labwright.study.spec import MAX_BACKGROUND
 from labwright.study.tree import Files, Tree
 

@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name
 
 from labwright.importing.task import PeerTask
 from labwright.inputs import as_text
-from labwright.study.load import REQUIREMENTS
+from labwright.study.requirements import REQUIREMENTS
 from labwright.study.tree import Files, Tree
 
 log = logging.getLogger(__name__)

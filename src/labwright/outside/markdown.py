@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from labwright.audit.document import MARKS, Document, Kind, Passage, sentence_spans
 from labwright.audit.latex import blank
+from labwright.facts.tex import around
 
 FENCE = re.compile(r"^ *```.*?^ *```|<!--.{0,3000}?-->", re.DOTALL | re.MULTILINE)
 WRAPPER = re.compile(r"\A\s*```(?:markdown|md)\b")
@@ -84,12 +85,10 @@ class Reader:
 
 
 def plain(text: str) -> str:
-    pieces, position = [], 0
-    for match in MATHS.finditer(text):
-        inner = next(filter(None, match.groups())).translate(MARKS)
-        pieces += [without_markup(text[position : match.start()]), f"${inner}$"]
-        position = match.end()
-    return " ".join("".join([*pieces, without_markup(text[position:])]).split())
+    def maths(match: re.Match[str]) -> str:
+        return f"${next(filter(None, match.groups())).translate(MARKS)}$"
+
+    return " ".join(around(MATHS, text, maths, without_markup).split())
 
 
 def without_markup(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from labwright.facts.fact import Facts
-from labwright.facts.text import settable
+from labwright.facts.tex import settable
 
 FILE = "draft.tex"
 MAX_BYTES = 100_000

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from labwright.facts.text import RIGHT
+from labwright.facts.tex import RIGHT
 from labwright.figures import drawable, fonts_for
 
 # In points, and large, so that the one-point outline which makes bold text stays thin.

@@ -3,7 +3,7 @@
 Each `\\script{NAME}{text}` is one page of a single PDF, which so embeds each font only once.
 """
 
-from labwright.facts.text import SCRIPT
+from labwright.facts.tex import SCRIPT
 
 PREAMBLE = r"""% Text that pdfLaTeX cannot set is drawn in scripts/pieces.pdf, a piece to a page.
 \usepackage{graphicx}

@@ -12,7 +12,7 @@ from labwright.facts.exploring import pool_of, profiles
 from labwright.facts.fact import Facts
 from labwright.facts.people import disclosures
 from labwright.facts.summary import Summary, script_figures
-from labwright.facts.text import to_tex
+from labwright.facts.tex import to_tex
 from labwright.ledger.outputs import Library, Source
 from labwright.paper.draft import filled
 from labwright.paper.scripts import PREAMBLE, script_files

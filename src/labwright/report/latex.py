@@ -8,9 +8,10 @@ from html import escape
 from markupsafe import Markup
 from pylatexenc import latexwalker as walker
 
+from labwright.latex import TABLES, Node, arguments_of, verbatim
 from labwright.report import syntax
 from labwright.report.maths import mathml
-from labwright.report.syntax import Node, arguments, key_of, name_of, parse, verbatim
+from labwright.report.syntax import key_of, name_of, parse
 from labwright.report.tables import table
 
 WRAPPERS = {"quote": "blockquote", "quotation": "blockquote"}
@@ -79,7 +80,7 @@ class Writer:
         return [f"<{tag}>{self.inline(nodes[1:])}</{tag}>"] if tag else self.walk(nodes)
 
     def macro(self, node: Node) -> Iterable[str]:
-        name, given = name_of(node), arguments(node)
+        name, given = name_of(node), arguments_of(node)
         if name in syntax.SILENT:
             return []
         if name in syntax.HEADINGS:
@@ -126,7 +127,7 @@ class Writer:
             self.sections[level - 1 :] = [self.sections[level - 1] + 1] + [0] * (3 - level)
             first = chr(64 + self.sections[0]) if self.appendix else self.sections[0]
             number = self.number = ".".join(map(str, [first, *self.sections[1:level]]))
-        title = self.inline(arguments(node)[-1:])
+        title = self.inline(arguments_of(node)[-1:])
         return f'<h{level + 2}><span class="dim">{escape(number)}</span> {title}</h{level + 2}>'
 
     def environment(self, node: Node, name: str) -> str:
@@ -142,7 +143,7 @@ class Writer:
             self.float = name.removeprefix("long").capitalize()
             inside = table(node, self.inline) if name == "longtable" else self.flow(nodes)
             return f"<figure>{inside}</figure>"
-        if name in syntax.TABLES:
+        if name in TABLES:
             return table(node, self.inline)
         if name == "abstract":
             return f'<div class="abstract"><h3>Abstract</h3>{self.flow(nodes)}</div>'
@@ -152,7 +153,7 @@ class Writer:
     def items(self, name: str, nodes: list[Node]) -> str:
         items = ""
         for mark, rest in syntax.split_at(nodes, "item", "bibitem")[1:]:
-            given = arguments(mark)
+            given = arguments_of(mark)
             if name_of(mark) == "bibitem":
                 start = self.anchor(f"work:{key_of(given[-1:])}", self.count("work"))
             else:

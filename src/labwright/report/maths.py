@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from latex2mathml.converter import convert_to_element
 
 from labwright.facts.fact import claims_in
-from labwright.facts.text import SCRIPT
+from labwright.facts.tex import SCRIPT
 
 TAGS = {"math", "mi", "mn", "mo", "mtext", "mspace", "mfrac", "msqrt", "mroot", "mstyle"}
 TAGS |= {"msub", "msup", "msubsup", "munder", "mover", "munderover", "mtable", "mtr", "mtd"}

@@ -1,14 +1,11 @@
 """Parses a paper's LaTeX, knowing which arguments its commands take and which of them print."""
 
 import re
-from typing import Any
 
 from pylatexenc import latex2text, latexwalker
-from pylatexenc.macrospec import EnvironmentSpec, MacroSpec
 
 from labwright.facts.fact import closing_brace
-
-Node = Any
+from labwright.latex import Node, context_with, verbatim
 
 HEADINGS = {"section": 1, "subsection": 2, "subsubsection": 3}
 CITES = ("cite", "citep", "citet", "citealp", "parencite", "textcite")
@@ -35,8 +32,6 @@ MACROS = {
     **dict.fromkeys([*REFS, *STYLES, "label"], "{"),
     **{"fact": "{{", "multicolumn": "{{{", "bibitem": "[{", "footnote": "[{", "item": "["},
 }
-TABLES = {"tabular": "[{", "longtable": "[{", "tabularx": "{{", "tabular*": "{{"}
-BOXES = {"minipage": "[{", "subfigure": "[{", "wrapfigure": "[{{", "thebibliography": "{"}
 DEFINITION = re.compile(
     r"\\(?:(?:re)?newcommand|providecommand)\*?\s*\{?\\([A-Za-z]+)\}?((?:\[[^]]*\])*)\s*\{"
 )
@@ -52,13 +47,7 @@ SIGNS = {"textquotedbl": '"', "textless": "<", "textgreater": ">", "textasciigra
 SIGNS |= {"textasciicircum": "^", "textasciitilde": "~", "LaTeX": "LaTeX", "newblock": " "}
 SIGNS |= {"surd": "√", "textperiodcentered": "·"}
 
-CONTEXT = latexwalker.get_default_latex_context_db()
-CONTEXT.add_context_category(
-    "labwright",
-    macros=[MacroSpec(name, arguments) for name, arguments in MACROS.items()],
-    environments=[EnvironmentSpec(name, arguments) for name, arguments in (TABLES | BOXES).items()],
-    prepend=True,
-)
+CONTEXT = context_with(MACROS, {})
 PLAIN = latex2text.LatexNodes2Text()
 
 
@@ -89,15 +78,6 @@ def name_of(node: Node) -> str:
     """A command's name. The `&` between cells is `cell`, since `\\&` is a command."""
     between = getattr(node, "specials_chars", "") == "&"
     return "cell" if between else str(getattr(node, "macroname", ""))
-
-
-def arguments(node: Node) -> list[Node]:
-    found = node.nodeargd.argnlist if node.nodeargd else []
-    return [each for each in found or [] if each and each.latex_verbatim() != "*"]
-
-
-def verbatim(nodes: list[Node]) -> str:
-    return "".join(node.latex_verbatim() for node in nodes or [] if node)
 
 
 def key_of(nodes: list[Node]) -> str:

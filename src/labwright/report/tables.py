@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 
-from labwright.report.syntax import Node, alignments, arguments, key_of, name_of, split_at, verbatim
+from labwright.latex import Node, arguments_of, verbatim
+from labwright.report.syntax import alignments, key_of, name_of, split_at
 
 Inline = Callable[[list[Node]], str]
 CLASSES = {"r": "number", "c": "centre"}
 
 
 def table(node: Node, inline: Inline) -> str:
-    columns = alignments(verbatim(arguments(node)[-1:]))
+    columns = alignments(verbatim(arguments_of(node)[-1:]))
     lines = [line for _, line in split_at(without_repeats(node), "\\", "tabularnewline")]
     rules = (n for n, line in enumerate(lines[1:-1], 1) if has(line, "midrule", "hline"))
     head = next(rules, 0)
@@ -36,7 +37,7 @@ def row(line: list[Node], columns: list[str], tag: str, inline: Inline) -> str:
     cells, place, empty = "", 0, True
     for _, nodes in split_at(line, "cell"):
         span, letters = 1, columns[place:]
-        for given in (arguments(node) for node in nodes if name_of(node) == "multicolumn"):
+        for given in (arguments_of(node) for node in nodes if name_of(node) == "multicolumn"):
             span = int(count) if (count := key_of(given[:1])[:3]).isdecimal() else 1
             letters = alignments(verbatim(given[1:2]))
         text, style = inline(nodes).strip(), CLASSES.get("".join(letters[:1]), "")

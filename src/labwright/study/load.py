@@ -3,25 +3,20 @@
 import ast
 import difflib
 import json
-import re
 from dataclasses import dataclass
 from pathlib import Path
-
-from packaging.requirements import InvalidRequirement, Requirement
 
 from labwright.errors import InputError
 from labwright.hashing import hash_values
 from labwright.inputs import read_json_object, read_mapping, read_small, read_text, validate
 from labwright.study.data import find_data, mounted
 from labwright.study.editable import check_blocks
+from labwright.study.requirements import EVALUATOR_REQUIREMENTS, REQUIREMENTS, load_requirements
 from labwright.study.spec import Knob, Side, StudySpec, TrialLimits
 from labwright.study.tree import PARAMS, Tree, is_clutter, read_tree
 
-DEFAULT_PACKAGES = ["scikit-learn", "scipy"]
 CALLS = ("call", "call_each", "call_causal", "time")
 ARMS = ("baseline", "winner", "control")
-REQUIREMENTS = "requirements.txt"
-EVALUATOR_REQUIREMENTS = "requirements-evaluator.txt"
 ORIGINAL = "original"
 NOT_THE_EVALUATOR = (
     *("data", "program", "baselines", "prompts", "runs", "study.yaml", "references.bib"),
@@ -169,28 +164,3 @@ def check_evaluator(path: Path, code: ast.Module) -> None:
 def is_outside_evaluator(path: Path, study: Path) -> bool:
     named = path.parent == study and (path.name in NOT_THE_EVALUATOR or path.suffix == ".md")
     return named or is_clutter(path) or (path / "ledger.db").exists()
-
-
-def load_requirements(folder: Path) -> dict[Side, list[str]]:
-    common, extra = folder / REQUIREMENTS, folder / EVALUATOR_REQUIREMENTS
-    # Arrays cross the sandbox's wall, so every study needs NumPy.
-    program = {"numpy", *(read_requirements(common) if common.exists() else DEFAULT_PACKAGES)}
-    evaluator = program.union(read_requirements(extra) if extra.exists() else [])
-    return {"program": sorted(program), "evaluator": sorted(evaluator)}
-
-
-def read_requirements(path: Path) -> list[str]:
-    return parse_requirements(read_text(path), path)
-
-
-def parse_requirements(lines: str, path: Path) -> list[str]:
-    requirements = []
-    for number, line in enumerate(lines.splitlines(), 1):
-        if text := re.sub(r"(^|\s)#.*", "", line).strip():
-            try:
-                requirements.append(str(Requirement(text)))
-            except InvalidRequirement:
-                remedy = "list one package a line, such as torch>=2; name an index in UV_INDEX"
-                problem = f"`{text}` is not a package requirement"
-                raise InputError.at(path, f"line {number}", problem, remedy) from None
-    return requirements

@@ -15,7 +15,8 @@ from scipy.special import bdtrc
 from labwright.errors import InputError
 from labwright.hashing import hash_values
 from labwright.home import home
-from labwright.study.data import SPLITS, hash_files, mounted
+from labwright.study.data import SPLITS, mounted
+from labwright.study.hashes import hash_files
 
 LINE_FILES = (".csv", ".tsv", ".jsonl", ".txt")
 PAIRS = (("final", "search"), ("final", "public"), ("search", "public"))

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from labwright.sandbox.base import Sandbox
 from labwright.sandbox.packages import install, installed_versions
-from labwright.study.load import REQUIREMENTS, Study, parse_requirements
+from labwright.study.load import Study
+from labwright.study.requirements import REQUIREMENTS, parse_requirements
 from labwright.study.spec import Side
 from labwright.study.tree import Tree
 

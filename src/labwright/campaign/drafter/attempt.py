@@ -13,8 +13,9 @@ from labwright.campaign.drafter.material import Material
 from labwright.campaign.drafter.splitting import SPLIT
 from labwright.hashing import hash_bytes
 from labwright.inputs import as_text, parse_yaml, validate
-from labwright.study.data import hash_files
-from labwright.study.load import EVALUATOR_REQUIREMENTS, ORIGINAL, REQUIREMENTS, parse_requirements
+from labwright.study.hashes import hash_files
+from labwright.study.load import ORIGINAL
+from labwright.study.requirements import EVALUATOR_REQUIREMENTS, REQUIREMENTS, parse_requirements
 from labwright.study.spec import StudySpec
 from labwright.study.tree import Tree
 

@@ -16,7 +16,7 @@ from labwright.campaign.team.turn import Question
 from labwright.campaign.team.workspace import listing, under
 from labwright.errors import InputError
 from labwright.guest import desk, trial
-from labwright.study.load import DEFAULT_PACKAGES
+from labwright.study.requirements import DEFAULT_PACKAGES
 from labwright.study.scaffold import kinds
 from labwright.study.tree import Files, Tree
 

@@ -12,7 +12,8 @@ from labwright.guest import splitter
 from labwright.guest.workspace import MOUNT, inner_path, unpack
 from labwright.sandbox.base import Sandbox
 from labwright.study.data import SPLITS
-from labwright.study.load import Study, load_requirements
+from labwright.study.load import Study
+from labwright.study.requirements import load_requirements
 from labwright.study.spec import Metric, StudySpec, TrialLimits
 from labwright.study.tree import Tree
 from labwright.trials.alone import run_alone

@@ -1,7 +1,7 @@
 """A whole review: referees and a sceptic, then the skills, and last the editor."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, get_args
 
@@ -11,10 +11,11 @@ from labwright.campaign.referee.answers import Decided, Doubted, Refereed
 from labwright.campaign.referee.case import Case
 from labwright.campaign.referee.comments import grounded
 from labwright.campaign.referee.disagreement import disagreement
-from labwright.campaign.referee.docket import Docket, listed
+from labwright.campaign.referee.docket import Docket
 from labwright.campaign.referee.setbacks import surviving
 from labwright.campaign.referee.submission import Submission
 from labwright.campaign.referee.usage import turns_of, usage, voice
+from labwright.campaign.referee.wording import listed, told
 from labwright.campaign.skills.asking import Findings
 from labwright.campaign.skills.critique import critique_review
 from labwright.campaign.skills.equations import check_equations
@@ -207,22 +208,3 @@ class Board:
             minor_comments=[each for each in remarks if each.severity == "minor"],
         )
         report.dropped, report.dropped_comments = self.docket.counts(), self.docket.discarded
-
-
-def told(report: Report) -> Iterator[str]:
-    """The referees' and the sceptic's own words, for the editor."""
-    for each in report.referees:
-        yield (
-            f"{each.name.capitalize()} recommends {each.recommendation}.\n{each.summary}\n"
-            f"{each.significance}\nWeakest assumption: {each.weakest_assumption}"
-        )
-    if sceptic := report.skeptic_critique:
-        answers = (f"{name} ({q.standing}): {q.answer}" for name, q in sceptic.questions.items())
-        yield "\n".join([objection_of(sceptic), *answers])
-
-
-def objection_of(sceptic: Objection) -> str:
-    return (
-        f"The sceptic: {sceptic.headline}\nAt {sceptic.section or sceptic.place}: "
-        f"“{sceptic.quote}”\n{sceptic.load_bearing_attack}\nTest: {sceptic.concrete_test}"
-    )

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from labwright.audit.run import audit_run
-from labwright.campaign.referee.submission import Submission, read_submission
+from labwright.campaign.referee.gathering import read_submission
+from labwright.campaign.referee.submission import Submission
 from labwright.campaign.team.dossier import dossier_files
 from labwright.errors import InputError
 from labwright.facts.catalogue import compute_facts

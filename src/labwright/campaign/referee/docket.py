@@ -46,19 +46,3 @@ def discarded(by: str, dropped: Dropped) -> Discarded:
     kind: Literal["duplicate", "ungrounded"]
     kind = "duplicate" if dropped.why.startswith("it repeats") else "ungrounded"
     return Discarded(by=by, kind=kind, comment=dropped.comment, why=dropped.why)
-
-
-def listed(remarks: list[Remark]) -> str:
-    """For a prompt."""
-    return "\n\n".join(map(described, remarks))
-
-
-def described(remark: Remark) -> str:
-    others = "".join(f" and {each.by}" for each in remark.also)
-    lines = [
-        f"Comment {remark.number} ({remark.severity}, by {remark.by}{others})",
-        f"At {remark.section or remark.place}: “{remark.quote}”",
-        remark.comment,
-        f"Remedy: {remark.remedy}",
-    ]
-    return "\n".join(lines + [f"Disputed by the critic: {remark.disputed}"] * bool(remark.disputed))

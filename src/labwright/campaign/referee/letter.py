@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from labwright.audit.quotes import Quotable
 from labwright.campaign.referee.answers import Replied
-from labwright.campaign.referee.board import objection_of
-from labwright.campaign.referee.docket import listed
 from labwright.campaign.referee.rebuttal import follow_up
+from labwright.campaign.referee.wording import listed, objection_of
 from labwright.campaign.revision import reviewed_draft
 from labwright.facts.agents import FIGURE
 from labwright.facts.fact import Facts
