@@ -14,6 +14,7 @@ from scripted_scorer import SCORES, score
 from scripted_team import PROGRAM, answer, brainstorm, role_in, specify, team, write
 from typer.testing import CliRunner
 
+from labwright.bench.mlr.accounts import WORK, calls_in
 from labwright.bench.mlr.tasks import load_tasks
 from labwright.campaign.consult import consulting
 from labwright.campaign.scoring.documents import IDEA, PROPOSAL, blinded, plans_of
@@ -102,6 +103,12 @@ def test_one_cap_covers_pools_drafts_campaigns_and_scores(story):
     for _, result, calls in story.results:
         assert result["cost_usd"] == pytest.approx(0.011 * calls)
     assert whole[0] == 0 and again == whole
+
+
+def test_a_campaigns_calls_come_after_its_drafts(story):
+    """What is new since a stop is told by its place in this list."""
+    drafting = calls_in(story.run.parent, WORK[0])
+    assert drafting and calls_in(story.run.parent, *WORK)[: len(drafting)] == drafting
 
 
 def test_a_failure_counts_against_its_stage_and_the_later_ones(story):

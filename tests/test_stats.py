@@ -2,11 +2,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from helpers import SPEC
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
+from labwright.facts.scores import broken_guards
 from labwright.guest.score import Score
+from labwright.ledger.entries.trials import Trial
 from labwright.search.halving import divide_budget
 from labwright.search.tuner import Tuner
 from labwright.stats.importance import importance
@@ -14,7 +17,7 @@ from labwright.stats.interval import Interval, difference, estimate
 from labwright.stats.power import power, seeds_needed
 from labwright.stats.sample import Sample
 from labwright.stats.verdict import judge, opening_alpha
-from labwright.study.spec import Knob
+from labwright.study.spec import Knob, StudySpec
 
 
 def items(rows, layout="fixed"):
@@ -242,3 +245,12 @@ def test_the_tuner_learns_and_avoids_failures():
 def test_the_tuner_stops_when_all_is_tried():
     knobs = {"a": Knob(choices=[None, "b"]), "n": Knob(low=1, high=3, type="int")}
     assert len(tune(Tuner(knobs, 0, random=False), 50, lambda p: p["n"])) == 6
+
+
+@pytest.mark.parametrize(("score", "broken"), [(0.7, []), (0.69, ["recall"])])
+def test_in_the_search_a_loss_of_just_the_tolerance_keeps_a_guard(score, broken):
+    spec = StudySpec(**SPEC, guards=[{"name": "recall", "goal": "max", "tolerance": 0.1}])
+    own, baseline = (
+        {0: Trial.model_construct(status="ok", metrics={"recall": each})} for each in (score, 0.8)
+    )
+    assert broken_guards(spec, own, baseline) == broken

@@ -58,7 +58,7 @@ def mean_gain(measure: Measure, first: BySeed, second: BySeed) -> float | None:
 
 
 def broken_guards(spec: StudySpec, trials: BySeed, baseline: BySeed) -> list[str]:
-    return [g.name for g in spec.guards if (mean_gain(g, trials, baseline) or 0) < -g.tolerance]
+    return [g.name for g in spec.guards if g.is_broken_by(mean_gain(g, trials, baseline) or 0)]
 
 
 def item_ids(record: Record, trial: Trial, name: str, part: str = "ids") -> Ids | None:

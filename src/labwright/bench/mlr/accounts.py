@@ -32,9 +32,9 @@ class Branch(Purse):
 
 
 def records_in(folder: Path, *places: str) -> list[Record]:
-    """With the calls that a crash left in flight."""
+    """In the order of `places`, with the calls that a crash left in flight."""
     found = []
-    for path in sorted(path for place in places for path in folder.glob(f"{place}/{NAME}")):
+    for path in [path for place in places for path in sorted(folder.glob(f"{place}/{NAME}"))]:
         with locked(path.parent), closing(Ledger(path.parent, write=True)) as ledger:
             charge_abandoned(ledger)
             found.append(ledger.record)
