@@ -3,25 +3,20 @@
 import ast
 import difflib
 import json
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from packaging.requirements import InvalidRequirement, Requirement
-
 from labwright.errors import InputError
 from labwright.hashing import hash_values
-from labwright.inputs import read_mapping, read_small, read_text, validate
+from labwright.inputs import read_json_object, read_mapping, read_small, read_text, validate
 from labwright.study.data import find_data, mounted
 from labwright.study.editable import check_blocks
+from labwright.study.requirements import EVALUATOR_REQUIREMENTS, REQUIREMENTS, load_requirements
 from labwright.study.spec import Knob, Side, StudySpec, TrialLimits
 from labwright.study.tree import PARAMS, Tree, is_clutter, read_tree
 
-DEFAULT_PACKAGES = ["scikit-learn", "scipy"]
 CALLS = ("call", "call_each", "call_causal", "time")
 ARMS = ("baseline", "winner", "control")
-REQUIREMENTS = "requirements.txt"
-EVALUATOR_REQUIREMENTS = "requirements-evaluator.txt"
 ORIGINAL = "original"
 NOT_THE_EVALUATOR = (
     *("data", "program", "baselines", "prompts", "runs", "study.yaml", "references.bib"),
@@ -129,7 +124,8 @@ def load_baseline(folder: Path, spec: StudySpec, commands_only: bool) -> Tree:
         parse_python(folder / "main.py")
     if not spec.knobs and PARAMS not in program.files:
         return program
-    params = read_params(folder / PARAMS)
+    remedy = 'write it as {"rate": 0.1, "name": "text"}, with no comment or trailing comma'
+    params = read_json_object(folder / PARAMS, remedy)
     for name, knob in spec.knobs.items():
         if name not in params:
             near = "".join(
@@ -138,19 +134,7 @@ def load_baseline(folder: Path, spec: StudySpec, commands_only: bool) -> Tree:
             problem = f"study.yaml has this knob, but it has no value here{near}"
             raise InputError.at(folder / PARAMS, name, problem, "add the baseline's value")
         check_value(folder / PARAMS, name, knob, params[name])
-    # An editor's byte order mark would stop the program's own json.loads.
-    return Tree(program.files | {PARAMS: read_text(folder / PARAMS).encode()})
-
-
-def read_params(path: Path) -> dict[str, object]:
-    remedy = 'write it as {"rate": 0.1, "name": "text"}, with no comment or trailing comma'
-    try:
-        params = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        raise InputError.at(path, f"line {error.lineno}", error.msg, remedy) from None
-    if not isinstance(params, dict):
-        raise InputError.at(path, "", "it is not a JSON object", remedy)
-    return params
+    return program
 
 
 def check_value(path: Path, name: str, knob: Knob, value: object) -> None:
@@ -180,28 +164,3 @@ def check_evaluator(path: Path, code: ast.Module) -> None:
 def is_outside_evaluator(path: Path, study: Path) -> bool:
     named = path.parent == study and (path.name in NOT_THE_EVALUATOR or path.suffix == ".md")
     return named or is_clutter(path) or (path / "ledger.db").exists()
-
-
-def load_requirements(folder: Path) -> dict[Side, list[str]]:
-    common, extra = folder / REQUIREMENTS, folder / EVALUATOR_REQUIREMENTS
-    # Arrays cross the sandbox's wall, so every study needs NumPy.
-    program = {"numpy", *(read_requirements(common) if common.exists() else DEFAULT_PACKAGES)}
-    evaluator = program.union(read_requirements(extra) if extra.exists() else [])
-    return {"program": sorted(program), "evaluator": sorted(evaluator)}
-
-
-def read_requirements(path: Path) -> list[str]:
-    return parse_requirements(read_text(path), path)
-
-
-def parse_requirements(lines: str, path: Path) -> list[str]:
-    requirements = []
-    for number, line in enumerate(lines.splitlines(), 1):
-        if text := re.sub(r"(^|\s)#.*", "", line).strip():
-            try:
-                requirements.append(str(Requirement(text)))
-            except InvalidRequirement:
-                remedy = "list one package a line, such as torch>=2; name an index in UV_INDEX"
-                problem = f"`{text}` is not a package requirement"
-                raise InputError.at(path, f"line {number}", problem, remedy) from None
-    return requirements

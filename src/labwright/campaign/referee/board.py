@@ -1,7 +1,7 @@
 """A whole review: referees and a sceptic, then the skills, and last the editor."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, get_args
 
@@ -11,10 +11,11 @@ from labwright.campaign.referee.answers import Decided, Doubted, Refereed
 from labwright.campaign.referee.case import Case
 from labwright.campaign.referee.comments import grounded
 from labwright.campaign.referee.disagreement import disagreement
-from labwright.campaign.referee.docket import Docket, listed
+from labwright.campaign.referee.docket import Docket
 from labwright.campaign.referee.setbacks import surviving
 from labwright.campaign.referee.submission import Submission
 from labwright.campaign.referee.usage import turns_of, usage, voice
+from labwright.campaign.referee.wording import listed, told
 from labwright.campaign.skills.asking import Findings
 from labwright.campaign.skills.critique import critique_review
 from labwright.campaign.skills.equations import check_equations
@@ -24,7 +25,7 @@ from labwright.campaign.team.panel import Panel
 from labwright.campaign.team.turn import Question
 from labwright.errors import MachineError
 from labwright.hashing import hash_values
-from labwright.ledger.outputs import Experiment, Finding
+from labwright.ledger.outputs import Experiment
 from labwright.ledger.reviews import (
     Letter,
     Objection,
@@ -114,7 +115,7 @@ class Board:
     ) -> tuple[A, dict[str, Any]]:
         """The answer, with who gave it and what it took. Another model is asked afresh."""
         case, seat = self.case, seat_for(self.panel.settings, role, number)
-        values["findings"] = "\n".join(map(located, case.findings))
+        values["findings"] = "\n".join(each.in_brief for each in case.findings)
         values["answers"] = "\n".join(f"{c.name} {c.detail}" for c in case.answers.values())
         asked = hash_values(case.submission.key, seat.agent, seat.model, values)[:8]
         key = f"{role}{number or ''}-{asked}"
@@ -207,27 +208,3 @@ class Board:
             minor_comments=[each for each in remarks if each.severity == "minor"],
         )
         report.dropped, report.dropped_comments = self.docket.counts(), self.docket.discarded
-
-
-def located(finding: Finding) -> str:
-    place = f"{finding.file}:{finding.line}" if finding.line else finding.file
-    return f"{place}: {finding.severity}: {finding.message}"
-
-
-def told(report: Report) -> Iterator[str]:
-    """The referees' and the sceptic's own words, for the editor."""
-    for each in report.referees:
-        yield (
-            f"{each.name.capitalize()} recommends {each.recommendation}.\n{each.summary}\n"
-            f"{each.significance}\nWeakest assumption: {each.weakest_assumption}"
-        )
-    if sceptic := report.skeptic_critique:
-        answers = (f"{name} ({q.standing}): {q.answer}" for name, q in sceptic.questions.items())
-        yield "\n".join([objection_of(sceptic), *answers])
-
-
-def objection_of(sceptic: Objection) -> str:
-    return (
-        f"The sceptic: {sceptic.headline}\nAt {sceptic.section or sceptic.place}: "
-        f"“{sceptic.quote}”\n{sceptic.load_bearing_attack}\nTest: {sceptic.concrete_test}"
-    )
