@@ -38,7 +38,7 @@ def cost(campaign: Campaign) -> Board:
         calls[call.model].append(call)
     rows = [(name, counted(len(own), "trial"), duration(sum(own))) for name, own in seconds.items()]
     for model, own in calls.items():
-        tokens = counted(sum(call.input_tokens + call.output_tokens for call in own), "token")
+        tokens = counted(sum(call.tokens for call in own), "token")
         rows.append((model, tokens, f"${sum(call.cost_usd or 0 for call in own):.2f}"))
     money = f", and ${cost_usd(record):.2f} of ${campaign.usd_cap:g}" * campaign.has_agents
     trials = counted(len(record.all(Trial)), "trial")

@@ -30,7 +30,7 @@ def shares_used(campaign: Campaign) -> dict[str, float]:
     usd, seconds = cost_usd(record), sum(step.seconds for step in record.all(Step))
     if record.step(campaign.step or "") is None:
         seconds += time.monotonic() - campaign.step_began
-    tokens = sum(call.input_tokens + call.output_tokens for call in record.all(Call))
+    tokens = sum(call.tokens for call in record.all(Call))
     used = {"usd": usd, "tokens": tokens, "hours": seconds / 3600}
     shares = {f"budget.{k}": n / cap for k, n in used.items() if (cap := getattr(limits, k))}
     if campaign.series_cap and campaign.settings.active_roles:

@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from labwright import __version__
 from labwright.campaign.series import Legacy
 from labwright.errors import InputError
+from labwright.inputs import require_empty
 from labwright.ledger import glance
 from labwright.ledger.entries.campaign import Setup, Start
 from labwright.ledger.record import Record
@@ -61,10 +62,8 @@ def freeze(
 
 
 def check_unused(folder: Path) -> None:
-    names = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
-    if names - {glance.LOCK, UNBORN} or (folder.exists() and not folder.is_dir()):
-        again = ", or use `labwright resume`" if glance.NAME in names else ""
-        raise InputError.at(folder, "", "it exists and is not empty", f"name a new folder{again}")
+    again = ", or use `labwright resume`" * (folder / glance.NAME).exists()
+    require_empty(folder, f"name a new folder{again}", but=(glance.LOCK, UNBORN))
 
 
 def start_of(study: Study) -> Start:

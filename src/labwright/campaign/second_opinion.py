@@ -39,7 +39,7 @@ def second_opinion(
             paper_file=paper,
             paper=texts[paper],
             files="\n".join(sorted(files)),
-            known="\n".join(f"{each.file}:{each.line}: {each.message}" for each in known),
+            known="\n".join(each.in_brief for each in known),
         )
     lines = (line_of(each.quote, texts[each.file]) for each in survey.findings)
     pairs = zip(survey.findings, lines, strict=True)

@@ -68,7 +68,7 @@ class Purse:
     def count(self, call: Call) -> None:
         with self._lock:
             self.usd += call.cost_usd or 0
-            self.tokens += call.input_tokens + call.output_tokens
+            self.tokens += call.tokens
             self._calls += 1
             self._output_tokens += call.output_tokens
 
@@ -77,7 +77,7 @@ def totals(calls: Iterable[Call]) -> tuple[float, int]:
     usd, tokens = 0.0, 0
     for call in calls:
         usd += call.cost_usd or 0
-        tokens += call.input_tokens + call.output_tokens
+        tokens += call.tokens
     return usd, tokens
 
 
