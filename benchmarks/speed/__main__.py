@@ -11,7 +11,8 @@ sys.path.append(str(Path(__file__).resolve().parents[2] / "tests"))  # The scrip
 from figure import HEADING
 from rig import machine, open_rig
 
-ROWS = "commands start gateway circles trivial prompts workers growth audits demo".split()
+ROWS = """commands start gateway circles trivial prompts workers growth audits scaling sandboxes
+demo""".split()
 
 
 def main():
