@@ -7,7 +7,8 @@ from labwright.campaign.campaign import Campaign
 from labwright.campaign.lab import Order
 from labwright.campaign.team.workspace import flaw_in
 from labwright.facts.ideas import Ideas
-from labwright.ledger.entries import Candidate, IdeaOutcome, Trial
+from labwright.ledger.entries.search import Candidate, IdeaOutcome
+from labwright.ledger.entries.trials import Trial
 from labwright.search.changes import fingerprint
 from labwright.search.suspicions import refusal, without_addresses
 from labwright.study.tree import Tree
@@ -101,11 +102,11 @@ class SearchBench(Bench):
             arm="search",
             seed=self.campaign.settings.seed,
             number=len(self.candidates) + 1,
-            program=ledger.add_tree(program),
+            program=ledger.add_tree(program, later=True),
             params=program.params,
             cycle=cycle,
         )
-        self.candidates[program.hash] = ledger.append(candidate)
+        self.candidates[program.hash] = ledger.append(candidate, later=True)
         self.fertile.add(cycle)
 
 

@@ -21,7 +21,8 @@ from labwright.campaign.team.rota import Rota
 from labwright.campaign.team.turn import Question
 from labwright.campaign.team.workspace import listing, under
 from labwright.facts.ideas import OUTCOMES, Ideas
-from labwright.ledger.entries import Cycle, Guidance, Idea
+from labwright.ledger.entries.people import Guidance
+from labwright.ledger.entries.search import Cycle, Idea
 from labwright.ledger.exploring import Reach
 from labwright.search.lineages import stretch
 from labwright.search.notebook import describe_program, entry, notebook
@@ -55,7 +56,7 @@ class Pairs:
     def _work(self, worker: int) -> None:
         while cycle := self.rota.next_cycle(worker):
             idea = self._attempt(cycle)
-            self.campaign.ledger.append(idea)
+            self.campaign.ledger.append(idea, later=True)  # Its turns and trials give it again.
             self.rota.finished(cycle)
             self.repeats.in_hand.pop(cycle.number, None)
             ideas = Ideas(self.record)

@@ -14,7 +14,11 @@ from labwright.facts.ideas import Ideas
 from labwright.gateway.meter import typical_cycle
 from labwright.gateway.route import route_of
 from labwright.ledger import inbox
-from labwright.ledger.entries import Call, Cycle, Guidance, Pool, Rerun
+from labwright.ledger.entries.campaign import Rerun
+from labwright.ledger.entries.people import Guidance
+from labwright.ledger.entries.pools import Pool
+from labwright.ledger.entries.search import Cycle
+from labwright.ledger.entries.turns import Call
 from labwright.search.lineages import choose_parents, leaders_of
 
 BARREN_CYCLES = 4
@@ -69,7 +73,7 @@ class Rota:
         # A person's test and a pool's component are checked whatever they score.
         lean = self.settings.agents.cycle == "lean" and not request and "finalist" not in place
         cycle = Cycle(**place, parent=parent, other=other, request=request, lean=lean)
-        return self.campaign.ledger.append(cycle)
+        return self.campaign.ledger.append(cycle, later=True)
 
     def _must_wait(self) -> bool:
         """Other ideas would take the budget from the pool's remaining components."""
