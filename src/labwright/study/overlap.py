@@ -2,7 +2,6 @@
 
 import zipfile
 from codecs import BOM_UTF8
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -26,6 +25,7 @@ PIECE = 1 << 20
 ROW_NUMBERS = (b"", b"id", b"idx", b"index", b"row", b"unnamed: 0")
 
 Table = list[int]
+Rows = NDArray[np.int64]
 
 
 def check_overlap(data: dict[str, Path]) -> None:
@@ -42,12 +42,16 @@ def compare_splits(data: dict[str, Path], files: dict[str, dict[str, str]]) -> N
     if sorted(files["final"].values()) == sorted(files["search"].values()):
         raise overlap(data["final"], "its files are the same as those in data/search")
     check_mounts(data, files)
-    tables = {s: dict(tables_in(data[s], files[s])) for s in SPLITS if s in data}
-    for test, other in PAIRS:
-        elsewhere = Counter(row for table in tables.get(other, {}).values() for row in table)
+    tables = {
+        split: {key: np.array(rows, np.int64) for key, rows in tables_in(data[split], files[split])}
+        for split in SPLITS
+        if split in data
+    }
+    for test, other in (pair for pair in PAIRS if pair[1] in tables):
+        elsewhere = np.sort(np.concatenate(list(tables[other].values())))
         for (path, unit), table in tables[test].items():
             if shared := suspicious_rows(table, elsewhere):
-                first = next(n for n, row in enumerate(table, 1) if row in elsewhere)
+                first = np.isin(table, elsewhere).argmax() + 1
                 raise overlap(
                     path,
                     f"{shared} of its {len(table)} {unit} are also in data/{other}, "
@@ -73,17 +77,17 @@ def overlap(path: Path, problem: str) -> InputError:
     return InputError.at(path, "", f"the splits overlap: {problem}", remedy)
 
 
-def suspicious_rows(table: Table, elsewhere: Counter[int]) -> int:
+def suspicious_rows(table: Rows, elsewhere: Rows) -> int:
     """The number of shared rows, unless rows of this kind repeat by nature, as labels do."""
-    own = Counter(table)
-    shared = [row for row in table if row in elsewhere]
-    unique = [row for row in own if own[row] == 1 and elsewhere[row] <= 1]
-    repeats = 1 - len(unique) / max(len(table), 1)
+    rows, own = np.unique(table, return_counts=True)
+    others = elsewhere.searchsorted(rows, "right") - elsewhere.searchsorted(rows)  # It is sorted.
+    shared = int(own[others > 0].sum())
+    repeats = 1 - np.count_nonzero((own == 1) & (others <= 1)) / max(len(table), 1)
     if not shared or not repeats:
-        return len(shared)
+        return shared
     # If rows repeat at this rate within a split, about as many meet across splits by chance.
-    chance = min(1, repeats * max(1, elsewhere.total() / len(table)) + 1 / len(table))
-    return len(shared) if bdtrc(len(shared) - 1, len(table), chance) < CHANCE else 0
+    chance = min(1, repeats * max(1, len(elsewhere) / len(table)) + 1 / len(table))
+    return shared if bdtrc(shared - 1, len(table), chance) < CHANCE else 0
 
 
 def tables_in(folder: Path, hashes: dict[str, str]) -> Iterator[tuple[tuple[Path, str], Table]]:
