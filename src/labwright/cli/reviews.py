@@ -46,18 +46,23 @@ def one_skill(
 ) -> None:
     skill = skill_named(name, critiqued)
     require_agent(settings)
-    case, folder = prepare(terminal, path, code, out, by_models=True)
+    case, folder = prepare(terminal, path, code, out, by_models=True, audited=False)
     with consulting(folder, settings) as panel:
         use_skill(terminal, panel, case.submission, skill)
 
 
 def prepare(
-    terminal: Terminal, path: Path, code: Path | None, out: Path | None, by_models: bool
+    terminal: Terminal,
+    path: Path,
+    code: Path | None,
+    out: Path | None,
+    by_models: bool,
+    audited: bool = True,
 ) -> tuple[Case, Path]:
     """What is reviewed, and the folder for its review."""
     if (run := run_folder_of(path)) and code:
         raise InputError.at("--code", str(code), "a run folder has its own code", "leave it out")
-    case = run_case(run, path) if run else outside_case(path, code)
+    case = run_case(run, path) if run else outside_case(path, code, audited)
     folder = out or usual_folder(case, [run or path, *filter(None, [code])], by_models)
     claim(folder, by_models)
     terminal.folders.append(folder)

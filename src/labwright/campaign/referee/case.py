@@ -79,9 +79,12 @@ def with_ledger(record: Record, folder: str, paper: Submission, audit: Audit) ->
     return Case(shown, audit.findings, checklist(summary, audit), ledger_answers(summary))
 
 
-def outside_case(path: Path, code: Path | None) -> Case:
+def outside_case(path: Path, code: Path | None, audited: bool) -> Case:
     """The audit reads the files that the referees get, so its findings can be followed up."""
-    submission, folder = without_sealed(read_submission(path, code)), read_folder(path)
+    submission = without_sealed(read_submission(path, code))
+    if not audited:
+        return Case(submission, [])
+    folder = read_folder(path)
     sources = {n: text for n, text in folder.texts.items() if suffix(n) in (".tex", ".bib", ".bbl")}
     others = {n: text for n, text in submission.files.files.items() if n != submission.file}
     return Case(submission, check_folder(replace(folder, texts=sources | others)).findings)
