@@ -31,7 +31,9 @@ def study_of_data(rig, scale):
 
 
 def study_of_answers(rig, scale):
-    return write_study(rig.place("study"), f"def f(): return [n / 7 for n in range({20_000 * scale})]")
+    return write_study(
+        rig.place("study"), f"def f(): return [n / 7 for n in range({20_000 * scale})]"
+    )
 
 
 GROWING = {

@@ -13,16 +13,19 @@ from scripted_model import ScriptedModel
 from tenfold import SCALES, growth
 from test_draft import OUTLINE
 
+from labwright.campaign.team.scripts import PACKAGES
 from labwright.ideas.embedder import open_embedder
-from labwright.ledger.registry import remember
+from labwright.sandbox.choose import choose_sandbox
+from labwright.sandbox.packages import install
+from labwright.settings import Settings
+from labwright.study.load import DEFAULT_PACKAGES
 
 POOLS = {1: [], 10: ["ideas.pool=20", "ideas.top=10", "ideas.generations=6"]}
 LEAN = ["agents.cycle=lean", "agents.baselines=0", "ablation.max=0", "paper.writer=template"]
 
 
 def measure(rig):
-    labwright("evaluate", TRIVIAL.study(rig))  # Installs the studies' packages.
-    open_embedder().load()
+    fetch()
     with ScriptedModel() as model, ScriptedLibrary(sized.papers(100)) as library:
         model.brain = every_role()
         agents = [*model.settings(), f"workers={WORKERS}", "budget.usd=1000"]
@@ -34,6 +37,14 @@ def measure(rig):
         finally:
             down = labwright("down")
         yield Figure("down", down.seconds, "s")
+
+
+def fetch():
+    """What a first use installs or downloads would count against the usual size alone."""
+    python = choose_sandbox("auto", Settings().image).python
+    for packages in (["numpy"], ["numpy", *DEFAULT_PACKAGES], PACKAGES):
+        install(packages, python)
+    open_embedder().load()
 
 
 def compared(commands):
@@ -72,8 +83,8 @@ def alone(rig, agents, scale):
     for skill in ("equations", "experiments", "weaknesses"):
         yield f"review --only {skill}", ["review", paper, "--only", skill, *asking()]
     yield "review --only critique", ["review", paper, "--review", made(sized.review), *asking()]
-    yield "bench aaar, 4 items", ["bench", "aaar", made(sized.aaar), *asking()]
-    yield "bench mlr, 2 tasks", ["bench", "mlr", made(sized.workshops), *asking()]
+    yield "bench aaar, 2 items", ["bench", "aaar", made(sized.aaar), *asking()]
+    yield "bench mlr, 1 task", ["bench", "mlr", made(sized.workshops), *asking()]
 
 
 def with_servers(rig, agents, scale):

@@ -86,7 +86,9 @@ def submission(rig, scale):
     folder = write_foreign(rig.place("paper"), scale)
     with (folder / "paper.md").open("a") as paper:
         paper.write(f"## Theory\n\n{CLAIM}\n\n")
-        paper.writelines(f"$$ (x + {n})^2 = x^2 + {2 * n} x + {n * n} $$\n\n" for n in range(6 * scale))
+        paper.writelines(
+            f"$$ (x + {n})^2 = x^2 + {2 * n} x + {n * n} $$\n\n" for n in range(6 * scale)
+        )
     return folder
 
 
@@ -97,16 +99,16 @@ def review(rig, scale):
 
 
 def aaar(rig, scale):
-    """For the two tasks that need no further model: two sets of equations, and two reviews."""
-    reviews = {f"review#{n}": {"review": SEGMENTS} for n in range(2 * scale)}
+    """For the two tasks that need no further model: a set of equations, and a review."""
+    reviews = {f"review#{n}": {"review": SEGMENTS} for n in range(scale)}
     (critiques,) = [name for name in DATA if name.endswith(".jsonl")]
-    items = {EQUATIONS: [SET] * 2 * scale, critiques: {"body_text": CLAIM, **reviews}}
+    items = {EQUATIONS: [SET] * scale, critiques: {"body_text": CLAIM, **reviews}}
     return write(rig.place("aaar"), items)
 
 
 def workshops(rig, scale):
     dice, folder = random.Random(scale), rig.place("tasks")
     folder.mkdir()
-    for n in range(2 * scale):
+    for n in range(scale):
         (folder / f"{n}.md").write_text(f"# Workshop {n}\n\n{sentence(dice, 300)}")
     return folder
