@@ -57,7 +57,7 @@ def measure(rig):
 
 
 def milliseconds(sandbox, count, folder):
-    """For each of a series of trials. The first two use up what is started ahead, and are left out."""
+    """A trial of a series. The first two gain or lose by what starts ahead, and are left out."""
     study = load_study(folder)
     with closing(LocalExecutor(study, sandbox, workers=1)) as executor:
         ends = []

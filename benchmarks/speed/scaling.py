@@ -18,7 +18,7 @@ from labwright.ideas.embedder import open_embedder
 from labwright.sandbox.choose import choose_sandbox
 from labwright.sandbox.packages import install
 from labwright.settings import Settings
-from labwright.study.load import DEFAULT_PACKAGES
+from labwright.study.requirements import DEFAULT_PACKAGES
 
 POOLS = {1: [], 10: ["ideas.pool=20", "ideas.top=10", "ideas.generations=6"]}
 LEAN = ["agents.cycle=lean", "agents.baselines=0", "ablation.max=0", "paper.writer=template"]
