@@ -32,13 +32,19 @@ METHODS = {
     "Fourier features": "Random sinusoids approximate a kernel machine cheaply",
 }
 ANALYSIS = """
-import json, matplotlib.pyplot as plt
+import json
 scores = [t["metrics"]["score"] for t in json.load(open(".labwright/trials.json")) if t["metrics"]]
-plt.figure(figsize=(6, 3)); plt.hist(scores); plt.savefig("plot.png")
+DRAW
 values = [{"meaning": "The spread of all scores", "value": max(scores) - min(scores)}]
 values.append({"meaning": "A typed result", "value": 0.987})
 json.dump({"values": values, "figures": {"plot.png": "All scores"}}, open("output.json", "w"))
 """
+PLOT = "import matplotlib.pyplot as plt; plt.hist(scores); plt.savefig('plot.png')"
+# Matplotlib takes a second to load, twice a campaign, so most campaigns do without.
+SKETCH = (
+    "from PIL import Image; shades = bytes(hash(score) % 251 for score in scores); "
+    "Image.frombytes('L', (len(shades), 1), shades).resize((600, 300)).save('plot.png')"
+)
 DRAFT = r"""\begin{abstract}The winner \fact{versus.baseline.relation} the baseline.\end{abstract}
 \section{Introduction} We ask: \fact{study.question}
 \section{Related work} The control follows \citet{random}.
@@ -150,8 +156,8 @@ def plan(prompt):
     return answer(components=variants[0], baselines=variants[1])
 
 
-def analyse(prompt):
-    return write("analysis.py", ANALYSIS) + answer(scripts=["analysis.py"])
+def analyse(prompt, draw=SKETCH):
+    return write("analysis.py", ANALYSIS.replace("DRAW", draw)) + answer(scripts=["analysis.py"])
 
 
 def draft(prompt, more=""):

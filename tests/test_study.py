@@ -262,10 +262,13 @@ def test_references_become_plain_text(tmp_path):
 
 
 def test_a_patch_applies(tmp_path):
-    old, new = (
-        Tree({"a": b"1\n2", "gone": b"x\n"}),
-        Tree({"a": b"1\n3\n", "sub/new one": b"y\r\x00\xff", "sub/empty": b""}),
-    )
+    def table(step):
+        return b"\n".join(b"%d" % (n if n % step else -n) for n in range(50_000))
+
+    old = Tree({"a": b"1\n2", "gone": b"x\n", "few": table(1e9), "many": table(1e9)})
+    new = Tree({"a": b"1\n3\n", "sub/new one": b"y\r\x00\xff", "sub/empty": b""})
+    new = Tree(new.files | {"few": table(20_000), "many": table(10)})
+    assert new.patch_from(old).count(b"\n@@ ") == 6  # Two for `few`, and `many` is replaced whole.
     old.write(tmp_path)
     subprocess.run(["git", "apply"], input=new.patch_from(old), cwd=tmp_path, check=True)
     found = {

@@ -422,7 +422,8 @@ def test_a_failing_analysis_script_is_sent_back_and_sees_no_final_trial(model, t
         "import json; trials = json.load(open('.labwright/trials.json')); "
         "raise SystemExit({t['purpose'] for t in trials})",
     )
-    model.brain = team(analyse=in_turn(failing + answer(scripts=["a.py"]), scripted_team.analyse))
+    mended = scripted_team.analyse("", scripted_team.PLOT)
+    model.brain = team(analyse=in_turn(failing + answer(scripts=["a.py"]), mended))
     run_campaign(tmp_path, PROGRAM, settings=[*model.settings(), *ONE], **STUDY)
     error = texts(tmp_path, "analysis")[1].partition("# Answer again")[2]
     assert ("'search'" in error, "final" in error) == (True, False)

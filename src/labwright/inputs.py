@@ -51,7 +51,8 @@ WholePath = Annotated[
 def read_small(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_BYTES:
-            raise InputError.at(path, "", "the file is over 1 MB", "move data to the data folder")
+            remedy = "keep only what is needed; a study's data belongs in its data folder"
+            raise InputError.at(path, "", "the file is over 1 MB", remedy)
         return path.read_bytes()
     except FileNotFoundError:
         raise InputError.at(path, "", "the file is missing", "create it") from None

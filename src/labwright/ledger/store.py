@@ -122,13 +122,10 @@ class Ledger:
             raise
 
     def add_tree(self, tree: Tree, like: Tree | None = None, later: bool = False) -> str:
-        """`like` is a tree already stored, whose files need not be packed again."""
+        """If `like` is stored already, the files that it shares are not packed again."""
         if tree.hash not in self.record.trees:
-            new = (
-                data
-                for name, data in tree.files.items()
-                if not like or data != like.files.get(name)
-            )
+            own = tree.apart_from(like) if like and like.hash in self.record.trees else tree
+            new = own.files.values()
             self.append(Files(hash=tree.hash, files=tree.hashes), *new, later=later)
         return tree.hash
 

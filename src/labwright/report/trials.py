@@ -7,7 +7,7 @@ from labwright.facts.summary import Summary, program_names
 from labwright.facts.text import literal
 from labwright.ledger.entries.search import Candidate
 from labwright.ledger.entries.trials import Trial
-from labwright.study.tree import diff
+from labwright.study.diffs import diff
 
 # In characters: for each text, for all logs or all diffs together, and the least for one.
 MAX_TEXT, ROOM, MIN_TEXT = 50_000, 4_000_000, 400

@@ -4,7 +4,6 @@ import ast
 import json
 import re
 import warnings
-from functools import lru_cache
 from typing import Any
 
 from labwright.hashing import hash_bytes, hash_values
@@ -14,6 +13,9 @@ SEED = re.compile(r"(?i)(?:\w*_)?(?:seed|random_state)")
 SEEDING = re.compile(
     r"(?:manual_|set_)?seed(?:_all|_everything)?|default_rng|RandomState|Random|PRNGKey|PCG64"
 )
+
+ESSENCES: dict[tuple[str, bool], str] = {}
+"""By a file's hash, since candidates share most of their files."""
 
 
 def fingerprint(program: Tree, seeds: bool = True) -> str:
@@ -30,13 +32,14 @@ def essence(name: str, content: bytes, seeds: bool) -> str:
         if name.endswith(".json"):
             return hash_values(json.loads(content, object_hook=None if seeds else without_seeds))
         if name.endswith(".py"):
-            return code_essence(content, seeds)
+            if (key := (hash_bytes(content), seeds)) not in ESSENCES:
+                ESSENCES[key] = code_essence(content, seeds)
+            return ESSENCES[key]
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         pass
     return hash_bytes(content)
 
 
-@lru_cache(maxsize=512)  # A program is compared several times, and a parent with each child.
 def code_essence(source: bytes, seeds: bool) -> str:
     with warnings.catch_warnings(action="ignore"):
         code = WithoutDocstrings().visit(ast.parse(source))

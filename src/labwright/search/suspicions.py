@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Callable
 
 from labwright.search.changes import fingerprint
 from labwright.study.tree import Tree
@@ -59,7 +60,7 @@ def without_addresses(output: str) -> str:
 
 
 def added_lines(program: Tree, parent: Tree) -> list[tuple[str, str]]:
-    changed = (name for name in program.files if program.files[name] != parent.files.get(name))
+    changed = program.apart_from(parent).files
     return [(name, line) for name in changed for line in new_lines(program, parent, name)]
 
 
@@ -88,7 +89,12 @@ def added_data(program: Tree, parent: Tree) -> int:
         others = (data for name, data in tree.files.items() if not name.endswith((".py", ".md")))
         return sum(len(str(value)) + 1 for value in literals) + sum(map(len, others))
 
-    return size(program) - size(parent)
+    return growth(size, program, parent)
+
+
+def growth(count: Callable[[Tree], int], program: Tree, parent: Tree) -> int:
+    """The files that the two share would cancel out, so they are not read."""
+    return count(program.apart_from(parent)) - count(parent.apart_from(program))
 
 
 def hints(program: Tree, parent: Tree) -> list[str]:
@@ -96,7 +102,7 @@ def hints(program: Tree, parent: Tree) -> list[str]:
     found = []
     if (size := added_data(program, parent)) > TABLE_BYTES:
         found.append(f"It adds {size:,} bytes of literals or data files.")
-    if fallbacks(program) > fallbacks(parent):
+    if growth(fallbacks, program, parent) > 0:
         found.append(
             "After an error in reading something, it goes on with random or made-up values."
         )

@@ -2,8 +2,6 @@
 
 import ast
 import contextlib
-import difflib
-import io
 import json
 import os
 from codecs import BOM_UTF8
@@ -15,6 +13,7 @@ from pathlib import Path
 from labwright.errors import InputError
 from labwright.guest.workspace import MAX_BYTES, MAX_FILES, unpack
 from labwright.hashing import hash_bytes, hash_values
+from labwright.study.diffs import diff
 from labwright.study.spec import Params
 
 Files = dict[str, bytes]
@@ -47,6 +46,10 @@ class Tree:
         text = json.dumps(params, indent=2, ensure_ascii=False) + "\n"
         return Tree(self.files | {PARAMS: text.encode()})
 
+    def apart_from(self, other: "Tree") -> "Tree":
+        """Its files that the other lacks, or has in another form."""
+        return Tree({n: data for n, data in self.files.items() if data != other.files.get(n)})
+
     def syntax(self) -> Iterator[ast.AST]:
         """Every node of its Python files. A trial reports one that does not parse."""
         for name, source in self.files.items():
@@ -71,21 +74,6 @@ class Tree:
             for name in changed
             for line in diff(name, old.files.get(name), self.files.get(name))
         )
-
-
-def diff(name: str, before: bytes | None, after: bytes | None) -> Iterator[bytes]:
-    # Only git's own header can add or remove a file that is empty.
-    yield f"diff --git a/{name} b/{name}\n".encode()
-    if before is None or after is None:
-        yield b"new file mode 100644\n" if before is None else b"deleted file mode 100644\n"
-    tab = "\t" if " " in name else ""
-    source = "/dev/null" if before is None else f"a/{name}{tab}"
-    target = "/dev/null" if after is None else f"b/{name}{tab}"
-    old, new = (io.BytesIO(content or b"").readlines() for content in (before, after))
-    for line in difflib.diff_bytes(
-        difflib.unified_diff, old, new, source.encode(), target.encode()
-    ):
-        yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
 
 
 def is_clutter(path: Path) -> bool:

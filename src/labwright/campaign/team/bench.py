@@ -90,11 +90,11 @@ class SearchBench(Bench):
             if last:
                 self.release(cycle)
             if program.hash not in self.candidates:
-                self._admit(cycle, program)
+                self._admit(cycle, program, parent)
                 self._owners[mark] = cycle
         return self.campaign.lab.run_one(Order("search", program, self.seed), self.executor)
 
-    def _admit(self, cycle: int, program: Tree) -> None:
+    def _admit(self, cycle: int, program: Tree, parent: Tree) -> None:
         if len(self.candidates) + len(self._holding) >= self.allowance:
             raise NoTrialError("unfinished", "the search has no trial to spare")
         ledger = self.campaign.ledger
@@ -102,7 +102,7 @@ class SearchBench(Bench):
             arm="search",
             seed=self.campaign.settings.seed,
             number=len(self.candidates) + 1,
-            program=ledger.add_tree(program, later=True),
+            program=ledger.add_tree(program, parent, later=True),
             params=program.params,
             cycle=cycle,
         )

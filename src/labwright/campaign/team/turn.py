@@ -102,7 +102,7 @@ class Sitting:
             else "malformed",
             error=error,
             answer=answer,
-            workspace=ledger.add_tree(after, later=True),
+            workspace=ledger.add_tree(after, tree, later=True),
             texts={name: hash_bytes(blob) for name, blob in blobs.items()},
             cost_usd=self.line.cost_usd if self.line else 0,
             seconds=round(time.monotonic() - began, 3),
