@@ -1,13 +1,16 @@
 import os
 import shutil
 import sys
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from playwright.sync_api import sync_playwright
 from scripted_model import KEY, ScriptedModel
 
+from labwright.blocks.prefect_server import prefect_server
 from labwright.collector import collect_seldom
 from labwright.errors import MachineError
 from labwright.sandbox.bubblewrap import Bubblewrap
@@ -115,6 +118,13 @@ def tex():
         missing("TeX is not installed")
 
 
+@pytest.fixture(autouse=True)
+def tex_only_on_request(request, monkeypatch):
+    """Typesetting is a fifth of a small campaign, and of use only to a test that asks for `tex`."""
+    if not {"tex", "docker_sandbox"} & set(request.fixturenames):
+        monkeypatch.setattr("labwright.campaign.campaign.has_tex", lambda sandbox: False)
+
+
 @pytest.fixture(scope="module")
 def home(labwright_home, tmp_path_factory):
     """A home whose databases only this file uses, and which shares the installed packages."""
@@ -125,6 +135,24 @@ def home(labwright_home, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LABWRIGHT_HOME", str(folder))
         yield folder
+
+
+@pytest.fixture(scope="module")
+def prefect(home):
+    """The variables that point to one server for a file, where each command would start its own."""
+    with patch.dict(os.environ), ExitStack() as stack:
+        before = dict(os.environ)
+        stack.enter_context(prefect_server())()
+        variables = dict(os.environ.items() - before.items())
+        server = stack.pop_all()
+    with server:
+        yield variables
+
+
+@pytest.fixture
+def served(prefect):
+    with patch.dict(os.environ, prefect):
+        yield
 
 
 @pytest.fixture(scope="module")

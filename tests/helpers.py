@@ -164,6 +164,10 @@ def processes_with(text):
     return [p for p in found if text in " ".join(p.info["cmdline"] or [])]
 
 
+def working_in(folder):
+    return [p for p in psutil.process_iter(["cwd"]) if p.info["cwd"] == str(folder)]
+
+
 def mlflow_runs(uri, run):
     os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
     from mlflow import MlflowClient

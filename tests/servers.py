@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 
 import requests
-from helpers import eventually, labwright, processes_with
+from helpers import eventually, labwright, working_in
 
 
 class Servers:
@@ -82,5 +82,4 @@ def servers_up(home, *options, **environment):
         yield Servers(*options, **environment)
     finally:
         assert labwright("down").returncode == 0
-    folder = str(home / "services")
-    eventually(lambda: all(p.as_dict(["cwd"])["cwd"] != folder for p in processes_with("python")))
+    eventually(lambda: not working_in(home / "services"))

@@ -23,7 +23,7 @@ from helpers import (
     eventually,
     labwright,
     mlflow_runs,
-    processes_with,
+    working_in,
     write_study,
 )
 
@@ -45,6 +45,7 @@ def finished(home, tmp_path_factory):
     write_study(folder / "my study", SLOPE, knobs=KNOBS)
     done = labwright("run", "my study", "--out", "the run", *QUICK, cwd=folder)
     assert done.returncode == 0, done.stderr
+    done.servers_left = working_in(home / "prefect")
     return folder / "the run", done
 
 
@@ -119,9 +120,9 @@ def test_run_prints_the_result_and_fills_the_run_folder(finished, tex):
 
 @slow
 def test_prefect_has_every_tasks_end_and_no_server_is_left(finished, home):
-    assert task_states(home, finished[0]) == dict.fromkeys(STEPS, ("Completed", 1))
-    servers = processes_with("labwright.blocks.prefect_server")
-    assert not [server for server in servers if server.cwd() == str(home / "prefect")]
+    run, done = finished
+    assert task_states(home, run) == dict.fromkeys(STEPS, ("Completed", 1))
+    assert not done.servers_left
 
 
 @slow
@@ -172,7 +173,7 @@ def test_our_own_store_gets_the_same_runs_as_one_that_is_written_by_the_client(
 
 
 @slow
-def test_rerunning_writing_runs_no_trial_and_audits_afresh(finished, home, tmp_path):
+def test_rerunning_writing_runs_no_trial_and_audits_afresh(finished, served, home, tmp_path):
     run = shutil.copytree(finished[0], tmp_path / "rewritten")
     trials = len(entries(run, Trial))
     done = labwright("rerun", run, "writing", "--set", "paper.author=Ada")
@@ -192,7 +193,7 @@ def test_rerunning_writing_runs_no_trial_and_audits_afresh(finished, home, tmp_p
 
 @slow
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_stopped_campaign_leaves_nothing_running_and_resumes(home, tmp_path, how):
+def test_a_stopped_campaign_leaves_nothing_running_and_resumes(home, prefect, tmp_path, how):
     process, run, children = start_slow_campaign(tmp_path)
     os.killpg(process.pid, how)
     out, err = process.communicate(timeout=60)
@@ -203,7 +204,7 @@ def test_a_stopped_campaign_leaves_nothing_running_and_resumes(home, tmp_path, h
         assert task_states(home, run)["exploration"][0] == "Crashed"
     eventually(lambda: not any(c.is_running() and c.status() != "zombie" for c in children))
     kept = entries(run, Trial)
-    done = labwright("resume", run, "--json")
+    done = labwright("resume", run, "--json", **prefect)
     result = json.loads(done.stdout)
     assert (result["status"], result["trials"]["search"], result["trials"]["failed"]) == (
         "completed",
@@ -235,7 +236,7 @@ def test_a_run_folder_takes_one_command_and_the_server_wants_a_password(home, tm
 
 
 @slow
-def test_a_refused_baseline_leaves_no_run_folder(home, tmp_path):
+def test_a_refused_baseline_leaves_no_run_folder(served, tmp_path):
     study = write_study(tmp_path / "study", "def f(): return undefined")
     done = labwright("run", study, "--out", tmp_path / "run")
     assert (done.returncode, "NameError" in done.stderr) == (2, True)
@@ -243,7 +244,7 @@ def test_a_refused_baseline_leaves_no_run_folder(home, tmp_path):
 
 
 @slow
-def test_with_no_sandbox_and_no_tex_it_says_so_first_and_still_delivers(home, tmp_path):
+def test_with_no_sandbox_and_no_tex_it_says_so_first_and_still_delivers(served, tmp_path):
     study = write_study(tmp_path / "study", SLOPE, knobs=KNOBS)
     bare = {"PATH": str(tmp_path), "DOCKER_HOST": f"unix://{tmp_path}/none"}
     done = labwright("run", study, "--out", tmp_path / "bare", "--config", "quick", **bare)
@@ -345,7 +346,7 @@ main()
 
 
 @slow
-def test_a_transient_fault_is_retried_and_a_failed_audit_fails_the_campaign(home, tmp_path):
+def test_a_transient_fault_is_retried_and_a_failed_audit_fails_the_campaign(served, home, tmp_path):
     study, run = write_study(tmp_path / "study"), tmp_path / "faulty"
     done = labwright("-c", FAULTS, "run", study, "--out", run, *QUICK, command=sys.executable)
     result = json.loads(done.stdout)

@@ -32,7 +32,9 @@ def sets(*assignments):
 
 
 @slow
-def test_a_401_stops_the_campaign_at_once_and_the_key_is_stored_nowhere(home, model, tmp_path):
+def test_a_401_stops_the_campaign_at_once_and_the_key_is_stored_nowhere(
+    served, home, model, tmp_path
+):
     refused = []
     model.brain = scripted_team.team()
     model.fault = lambda count: (refused.append(time.time()) or 401) if count > 8 else None
@@ -69,7 +71,7 @@ def test_a_401_stops_the_campaign_at_once_and_the_key_is_stored_nowhere(home, mo
 
 
 @slow
-def test_ctrl_c_stops_agents_in_mid_turn(home, sandbox, tmp_path):
+def test_ctrl_c_stops_agents_in_mid_turn(served, sandbox, tmp_path):
     study, run = write_study(tmp_path / "study"), tmp_path / "agents"
     settings = sets("agent=command", "command=sleep 987.654")
     command = [LABWRIGHT, "run", study, "--out", run, *settings]

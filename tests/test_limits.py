@@ -15,7 +15,7 @@ import ctypes, mmap, os, threading, time
 libc = ctypes.CDLL(None)
 libc.shmat.restype = ctypes.c_void_p
 def memfd(mb):
-    os.posix_fallocate(file := os.memfd_create("held"), 0, mb << 20)
+    os.posix_fallocate(file := libc.memfd_create(b"held", 0), 0, mb << 20)
     return file
 def segment(mb):
     ctypes.memset(address := libc.shmat(libc.shmget(0, mb << 20, 0o600), None, 0), 1, mb << 20)

@@ -130,7 +130,7 @@ def test_the_tuner_cannot_be_steered(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.usefixtures("home")
+@pytest.mark.usefixtures("served")
 def test_a_screen_ranks_studies_and_the_best_is_promoted(tmp_path):
     gains = {"small": "10 + P['x']", "none": "-P['x']", "broken": "1 / 0", "large": "1 + P['x']"}
     for name, score in gains.items():

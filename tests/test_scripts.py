@@ -98,7 +98,7 @@ def test_settable_keeps_a_models_latex():
 
 
 @pytest.mark.usefixtures("typeset")
-def test_a_study_in_other_scripts_passes_its_audit(tmp_path):
+def test_a_study_in_other_scripts_passes_its_audit(tex, tmp_path):
     result = run_campaign(
         tmp_path,
         SLOPE,

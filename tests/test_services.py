@@ -13,7 +13,7 @@ from helpers import (
     eventually,
     labwright,
     new_campaign,
-    processes_with,
+    working_in,
     write_study,
 )
 
@@ -25,25 +25,13 @@ def status(*arguments):
     return done.returncode, json.loads(done.stdout)
 
 
-def ours(home):
-    return [
-        p
-        for p in processes_with("python")
-        if p.is_running() and cwd_of(p) == str(home / "services")
-    ]
-
-
-def cwd_of(process):
-    return process.as_dict(["cwd"])["cwd"]
-
-
 @pytest.fixture
 def up(home):
     done = labwright("up", "--json")
     assert done.returncode == 0, done.stderr
     yield json.loads(done.stdout)
     assert labwright("down").returncode == 0
-    eventually(lambda: not ours(home))
+    eventually(lambda: not working_in(home / "services"))
 
 
 @pytest.mark.slow

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 
 from labwright.audit.document import CITE, FACT, Passage
 from labwright.facts.fact import Facts
@@ -70,6 +71,7 @@ class Mention:
 class Cast:
     def __init__(self, summary: Summary, facts: Facts):
         self.summary, self.facts, self.spec = summary, facts, summary.spec
+        self.mentions = cache(self._find_mentions)  # Each check asks of the same clauses.
         final = summary.final
         self.comparisons: dict[str, Comparison] = dict(final.comparisons)
         self.patterns: list[tuple[str, re.Pattern[str]]] = []
@@ -123,7 +125,7 @@ class Cast:
     def _call(self, who: str, pattern: str) -> None:
         self.patterns.append((who, re.compile(pattern, re.I)))
 
-    def mentions(self, text: str) -> list[Mention]:
+    def _find_mentions(self, text: str) -> list[Mention]:
         """In order. Where two names overlap, the more particular one counts."""
         facts = [match.span() for match in FACT.finditer(text)]
         found: list[Mention] = []
