@@ -17,6 +17,9 @@ def measure(rig):
     yield from theirs.details()
     yield from compare("Circles", by_agents(rig, CIRCLES, count)[0], theirs)
     yield from compare("Circles", by_tuner(rig, CIRCLES, count), theirs)
+    ours, theirs = by_agents(rig, CIRCLES, 10 * count, "lean")[0], evolve(rig, CIRCLES, 10 * count)
+    yield from compare("Circles", ours, theirs)
+    yield from theirs.details()
 
 
 def middle(searches):
