@@ -129,7 +129,7 @@ def test_an_agent_gets_through_a_limit_an_outage_and_a_stall(model, tmp_path, ag
 def test_any_program_can_be_the_agent(sandbox, tex, tmp_path):
     settings = [
         "agent=command",
-        f"command=python {scripted_team.__file__}",
+        f"command=python {scripted_team.__file__} {'longer-than-any-name-' * 20}",
         "budget.ideas=3",
     ]
     result = run_campaign(tmp_path, PROGRAM, settings=settings, **STUDY)

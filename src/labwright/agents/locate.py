@@ -1,5 +1,6 @@
 """Finds an agent's program on the host, and the least that must be mounted for it to run."""
 
+import os
 import re
 import shlex
 import shutil
@@ -37,7 +38,7 @@ def locate(command: str, sandbox: Sandbox, remedy: str) -> Program:
     else:
         raise InputError.at("settings", "agent", f"there is no program {first}", remedy)
     for word in rest:
-        named = len(word) < 1000 and Path(word).is_file()
+        named = os.path.isfile(word)  # noqa: PTH113 (pathlib's raises for a long word)
         program.argv.append(mount_file(program, Path(word).resolve()) if named else word)
     return program
 
