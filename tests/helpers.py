@@ -160,7 +160,7 @@ def eventually(condition, seconds=30, pause=0.05):
 
 
 def processes_with(text):
-    found = psutil.process_iter(["cmdline", "status"])
+    found = psutil.process_iter(["cmdline", "name"])
     return [p for p in found if text in " ".join(p.info["cmdline"] or [])]
 
 

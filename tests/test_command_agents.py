@@ -78,7 +78,7 @@ def test_ctrl_c_stops_agents_in_mid_turn(served, sandbox, tmp_path):
     process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
 
     def agents():
-        return [each for each in processes_with("sleep 987.654") if each.name() == "sleep"]
+        return [each for each in processes_with("sleep 987.654") if each.info["name"] == "sleep"]
 
     eventually(agents, 120)
     process.send_signal(signal.SIGINT)

@@ -130,7 +130,7 @@ def test_turns_share_a_warm_interpreter_and_nothing_else(explore, tmp_path):
 
     def leaving(role):
         def command(prompt):
-            wardens.append({p.pid for p in sandboxes(tmp_path) if '".turn"' in str(p.cmdline())})
+            wardens.append({p.pid for p in sandboxes(tmp_path) if '".turn"' in str(p.info)})
             look = "echo seen: $(cat /tmp/x /dev/shm/x /proc/*/comm | grep -c 'left\\|tail'); "
             leave = "echo left | tee /tmp/x > /dev/shm/x; tail -f /tmp/x > /dev/null & "
             return look + leave + role(prompt)

@@ -1,6 +1,6 @@
 """What an evaluator can do with its `trial`, and what becomes of a bad answer."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 
 import psutil
 import pytest
@@ -191,6 +191,7 @@ def test_a_fault_of_the_sandbox_is_retried_and_not_blamed_on_the_program(sandbox
     with closing(LocalExecutor(study, sandbox, 1)) as executor:
         executor.submit(request).result()
         for process in psutil.Process().children(recursive=True):
-            if "boot.py" in " ".join(process.cmdline()):
-                process.kill()
+            with suppress(psutil.NoSuchProcess):  # The trial's own, or one whose parent was killed.
+                if "boot.py" in " ".join(process.cmdline()):
+                    process.kill()
         assert executor.submit(request).result().status == "ok"
