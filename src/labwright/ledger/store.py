@@ -125,8 +125,7 @@ class Ledger:
         """If `like` is stored already, the files that it shares are not packed again."""
         if tree.hash not in self.record.trees:
             own = tree.apart_from(like) if like and like.hash in self.record.trees else tree
-            new = own.files.values()
-            self.append(Files(hash=tree.hash, files=tree.hashes), *new, later=later)
+            self.append(Files(hash=tree.hash, files=tree.hashes), *own.files.values(), later=later)
         return tree.hash
 
     def blob(self, digest: str) -> bytes:
